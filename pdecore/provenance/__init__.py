@@ -1,0 +1,1 @@
+"""Hashes of everything that went into a build and came out of it."""
