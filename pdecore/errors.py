@@ -1,10 +1,15 @@
 """Errors that are meant for the user to read."""
 
+import reprlib
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class PdecoreError(ValueError):
@@ -17,6 +22,20 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     close = get_close_matches(str(name).lower(), choices, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
     return f"unknown {kind} {name!r}; {hint}"
+
+
+def describe_invalid(error: "ValidationError") -> Iterator[tuple[str, str]]:
+    """The field, such as `solves[0].turn`, and the reason of each fault that a schema found."""
+    for fault in error.errors(include_url=False):
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
+        if fault["type"] == "missing":
+            reason = "is missing"
+        elif fault["type"] == "value_error":
+            reason = str(fault["ctx"]["error"])
+        else:
+            expected = fault["msg"].removeprefix("Input ").partition(" or instance of")[0]
+            reason = f"{expected}, not {reprlib.repr(fault['input'])}"
+        yield "".join(steps).lstrip("."), reason
 
 
 @contextmanager

@@ -1,0 +1,40 @@
+"""How result tables name an arm: a model under one condition and one set of settings."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from pdecore.archive.published import DISPLAY_NAMES
+from pdecore.archive.run import Arm, Run
+
+ARM_COLUMNS = ["model", "arm", "condition"]
+RUN_COLUMNS = [*ARM_COLUMNS, "difficulty", "seed", "repeat"]
+
+
+def arm_labels(runs: Iterable[Run]) -> dict[Arm, str]:
+    """A unique label for each arm, in order of appearance, with no more detail than it needs."""
+    arms = list(dict.fromkeys(run.arm for run in runs))
+    labels = {
+        arm: _label(DISPLAY_NAMES.get(arm.model, arm.model), _details(arm, arms)) for arm in arms
+    }
+    # A model may be named exactly like another's display name.
+    uses = Counter(labels.values())
+    return {
+        arm: label if uses[label] == 1 else _label(arm.model, _details(arm, arms))
+        for arm, label in labels.items()
+    }
+
+
+def run_columns(run: Run, labels: dict[Arm, str]) -> dict[str, object]:
+    """The `RUN_COLUMNS`, which open every table that has rows for single runs."""
+    values = (run.arm.model, labels[run.arm], run.arm.condition, run.difficulty, run.seed)
+    return dict(zip(RUN_COLUMNS, (*values, run.repeat), strict=True))
+
+
+def _details(arm: Arm, arms: list[Arm]) -> list[str]:
+    shared = set(arm.settings).intersection(*(a.settings for a in arms if a.model == arm.model))
+    settings = [f"{name}={value}" for name, value in arm.settings if (name, value) not in shared]
+    return settings if arm.condition == "standard" else [arm.condition, *settings]
+
+
+def _label(name: str, details: list[str]) -> str:
+    return f"{name} ({', '.join(details)})" if details else name

@@ -1,0 +1,113 @@
+"""The one model of a run that analysis sees, whether it came from a table or a full log.
+
+A field that the source does not hold is None; it is never filled in by guessing.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import ConfigDict, TypeAdapter
+
+Status = Literal["submitted", "auto_submitted", "unscored"]
+Source = Literal["table", "log"]
+
+
+class Arm(NamedTuple):
+    """What was tested. Runs of different arms are never pooled."""
+
+    model: str
+    condition: str
+    settings: tuple[tuple[str, str], ...]
+    """Sorted (name, value) of all that departs from the defaults, such as a temperature."""
+
+
+@dataclass(frozen=True)
+class RunCommand:
+    turn: int
+    action: str
+    """query, eval_solution, term_integrals, solve, check, predict or unknown"""
+    argument: str
+    accepted: bool
+    stray_text: bool
+
+
+@dataclass(frozen=True)
+class RunSolve:
+    turn: int
+    queries: int
+    error: float
+    estimate: tuple[tuple[float, ...], ...] | None = None
+    """The rows a, b, c, f."""
+
+
+@dataclass(frozen=True)
+class ConfidenceSummary:
+    observations: int
+    brier: float
+    mean_confidence: float
+    fraction_correct: float
+
+
+@dataclass(frozen=True)
+class ConfidenceDetail:
+    observations: tuple[tuple[float, bool], ...]
+    """(stated probability, whether it came true), three for each paired report."""
+    dropped_reports: int
+    """Reports with no solve on an earlier turn."""
+    refused_reports: int
+    """Reports that could not be read, such as 150%."""
+
+
+@dataclass(frozen=True)
+class Run:
+    arm: Arm
+    difficulty: str
+    seed: int
+    repeat: int
+    source: Source
+    origin: str
+    """The file that the run was read from, for messages."""
+    status: Status
+    error: float | None
+    turns: int
+    commands: tuple[RunCommand, ...]
+    """In turn order, refused ones included."""
+    solves: tuple[RunSolve, ...]
+    family_entropy: float
+    confidence: ConfidenceSummary | None
+    """None where no report could be paired with a solve."""
+    confidence_detail: ConfidenceDetail | None = None
+    moments: tuple[float, ...] | None = None
+    """The answer to each accepted query."""
+    engine: str = "reference"
+    prompt_hash: str | None = None
+    """None for runs of the original program, whose prompts differ from this project's."""
+
+    @property
+    def identity(self) -> tuple[Arm, str, int, int]:
+        return self.arm, self.difficulty, self.seed, self.repeat
+
+    def accepted(self, action: str) -> list[RunCommand]:
+        return [c for c in self.commands if c.accepted and c.action == action]
+
+    @property
+    def queries(self) -> list[str]:
+        return [command.argument for command in self.accepted("query")]
+
+    @property
+    def scored_queries(self) -> list[str]:
+        """The queries stored at the last solve, which alone decide the score."""
+        return self.queries[: self.solves[-1].queries] if self.solves else []
+
+
+_RUNS = TypeAdapter(list[Run], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+def write_runs(runs: Iterable[Run], path: str | Path) -> None:
+    Path(path).write_bytes(_RUNS.dump_json(list(runs)))
+
+
+def read_runs(path: str | Path) -> list[Run]:
+    return _RUNS.validate_json(Path(path).read_bytes())

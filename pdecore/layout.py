@@ -1,0 +1,47 @@
+"""Where a study keeps its files, relative to its root. Rules and scripts name no other path."""
+
+from pathlib import Path
+
+PUBLISHED = Path("archive/published")
+PUBLISHED_TABLES = [PUBLISHED / f"{name}.csv" for name in ("runs", "solves", "commands")]
+KAGGLE_LOGS = Path("downloads/kaggle-logs.zip")
+MANUSCRIPT = Path("paper")
+
+PINNED_HASHES = Path("provenance/inputs.sha256")
+MANIFEST = Path("provenance/manifest.json")
+
+RESULTS = Path("results")
+TASKS = RESULTS / "tasks.jsonl"
+RUNS = RESULTS / "runs.json"
+VALIDATION = RESULTS / "validation.json"
+TABLES = RESULTS / "tables"
+FIGURES = RESULTS / "figures"
+PAPER = RESULTS / "paper"
+LOGS = RESULTS / "logs"
+
+PACKAGE = Path(__file__).parent
+
+
+def table(name: str) -> str:
+    return str(TABLES / f"{name}.csv")
+
+
+def figure(name: str) -> str:
+    return str(FIGURES / f"{name}.pdf")
+
+
+def log(rule: str) -> str:
+    return str(LOGS / f"{rule}.log")
+
+
+def code(*parts: str) -> list[str]:
+    """The source files of these parts of the package. As a rule's inputs, an edit reruns it.
+
+    A part is a subpackage such as "numerics", or a module such as "analysis/controls".
+    """
+    files = []
+    for part in parts:
+        path = PACKAGE / part
+        files += sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
+    root = Path.cwd()
+    return [str(file.relative_to(root) if file.is_relative_to(root) else file) for file in files]

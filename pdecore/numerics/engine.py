@@ -1,0 +1,36 @@
+"""What every numerical engine offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from pdecore.numerics.arrays import Array, Probe
+from pdecore.numerics.rows import Rows
+from pdecore.numerics.scoring import total_error
+from pdecore.numerics.tasks import Task
+
+
+class Engine(ABC):
+    """Solves one task's forward problem, measures it with test functions, and fits."""
+
+    name: ClassVar[str]
+
+    def __init__(self, task: Task, *, grid_factor: int = 1) -> None:
+        self.task = task
+        self.grid_factor = grid_factor
+
+    @abstractmethod
+    def solution(self, x: Array) -> tuple[Array, Array]:
+        """u and u' at the points x of [0, 1]."""
+
+    @abstractmethod
+    def measure(self, probes: Sequence[Probe]) -> Rows:
+        """One row for each of one or more test functions."""
+
+    @abstractmethod
+    def fit(self, rows: Rows) -> Array:
+        """The estimates of a, b, c and f, with shape (4, n_basis)."""
+
+    def error_after(self, rows: Rows, count: int) -> float:
+        """The score E of a fit to the first `count` rows."""
+        return total_error(self.fit(rows.first(count)), self.task)

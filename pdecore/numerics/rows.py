@@ -1,0 +1,56 @@
+"""Weak-form measurements, and the least-squares fit that turns them into coefficients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdecore.numerics.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """One row for each test function phi, with integrals over (0, 1).
+
+    operator: [int P_j u' phi' | int P_j u' phi | int P_j u phi], shape (m, 3 n_basis)
+    source:   int P_j phi, shape (m, n_basis)
+    moments:  int f phi, shape (m,)
+    """
+
+    operator: Array
+    source: Array
+    moments: Array
+
+    def __len__(self) -> int:
+        return len(self.moments)
+
+    @property
+    def n_basis(self) -> int:
+        return int(self.source.shape[1])
+
+    @property
+    def term_integrals(self) -> Array:
+        """int u' phi', int u' phi and int u phi, shape (m, 3): the columns of P_0 = 1."""
+        return self.operator[:, :: self.n_basis]
+
+    def first(self, count: int) -> "Rows":
+        return Rows(self.operator[:count], self.source[:count], self.moments[:count])
+
+    def left_side(self, coefficients: Array) -> Array:
+        """The weak form's left side under the a, b and c of `coefficients` (4, n_basis)."""
+        return self.operator @ coefficients[:3].ravel()
+
+
+def stack_rows(parts: Sequence[Rows]) -> Rows:
+    return Rows(
+        np.concatenate([part.operator for part in parts]),
+        np.concatenate([part.source for part in parts]),
+        np.concatenate([part.moments for part in parts]),
+    )
+
+
+def least_squares(rows: Rows) -> Array:
+    """Minimum-norm fits at NumPy's default cut-off: a, b, c together and f alone; (4, n_basis)."""
+    operator_fit = np.linalg.lstsq(rows.operator, rows.moments)[0]
+    source_fit = np.linalg.lstsq(rows.source, rows.moments)[0]
+    return np.concatenate([operator_fit, source_fit], dtype=np.float64).reshape(4, -1)
