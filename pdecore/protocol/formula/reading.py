@@ -1,0 +1,123 @@
+"""From text to a formula: wrappers and labels come off, and stray text is dropped or refused."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from pdecore.protocol.formula.errors import FormulaError, quote
+from pdecore.protocol.formula.parser import Parser
+from pdecore.protocol.formula.stray import is_droppable
+from pdecore.protocol.formula.tokens import fold
+from pdecore.protocol.formula.tree import Node, evaluate
+from pdecore.protocol.formula.value import Formula
+
+MAX_LENGTH = 4000
+_MAX_WRAPPERS = 6
+_SURELY_SHALLOW = 12
+
+_WRAPPERS = [
+    re.compile(rf"{opening}(.+?){closing}", re.DOTALL)
+    for opening, closing in [
+        (r"```(?:(?:python|latex|math|text)\s)?", "```"),
+        ("``?", "``?"),
+        (r"\$\$?", r"\$\$?"),
+        (r"\\\(", r"\\\)"),
+        (r"\\\[", r"\\\]"),
+        (r"\\boxed\{", r"\}(?=[^{}]*$)"),
+        (r"\*\*", r"(?<=\S)\*\*(?![\w(*-]|\.\d)"),
+        (r"\*(?!\*)", r"(?<=[^\s*])\*(?![\w(*-]|\.\d)"),
+        ("__?", r"__?(?!\w)"),
+        ('["“]', '["”]'),
+        ("['‘]", "['’]"),
+        ("<code>", "</code>"),
+        ("<(?=[^<>]*>$)", ">"),
+    ]
+]
+_LABEL = re.compile(
+    r"""(?:\\?(?:phi|varphi|psi)|[φϕψfgvwy]|test[ _]function)
+    (?:_?[0-9]{1,3}|_[a-z]|_\{\w{1,8}\}|[₀-₉]{1,3})?\s*(?:\(\s*x\s*\)|\\left\(x\\right\))?\s*:?=(?!=)
+    |lambda\ x\s*:|x\s*(?:->|↦|\\mapsto)""",
+    re.VERBOSE,
+)
+
+
+def parse_formula(text: str) -> Formula:
+    """Read the whole of `text` as a formula, or raise `FormulaError`."""
+    formula, stray = read_formula(text)
+    if stray:
+        raise FormulaError(f"{quote(stray)} is no part of a formula")
+    return formula
+
+
+@lru_cache(maxsize=4096)
+def read_formula(text: str) -> tuple[Formula, str]:
+    """Return the formula that `text` starts with and the stray text after it ("" if none).
+
+    Raises `FormulaError` if there is no formula, or if the rest might continue or qualify it.
+    """
+    _check_length(text)
+    inner, outside = _unwrap(text)
+    if not inner:
+        raise FormulaError("the formula is missing")
+    parser = Parser(inner)
+    formula = Formula(parser.expression())
+    last, following = parser.peek(-1), parser.peek()
+    # A final full stop is read as part of a number; it still separates a remark.
+    stop = ". " if last.kind == "number" and last.text.endswith(".") else " " * following.spaced
+    rest = inner[following.start :]
+    tails = [stop + rest, *outside]
+    for tail in tails:
+        # In "sin(pi x) x near 0" the second x may open the remark.
+        unclear = rest and last.start in parser.gaps and not rest.startswith(("#", "—"))
+        if unclear or not is_droppable(tail):
+            raise FormulaError(
+                f"{quote(tail)} after the formula may change its meaning; "
+                "write one formula alone on the line"
+            )
+    _refuse_list(inner[: following.start], parser.gaps)
+    # Implied products and brackets are written out in the canonical text, which must read back.
+    _check_length(formula.text)
+    if formula.tree.height > _SURELY_SHALLOW:
+        Parser(formula.text).expression()
+    return formula, "".join([rest, *outside]).strip()
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(f"the formula is longer than {MAX_LENGTH} characters")
+
+
+def _unwrap(text: str) -> tuple[str, list[str]]:
+    """Return the text inside any wrappers and labels, and what follows each, innermost first."""
+    outside: list[str] = []
+    for _ in range(_MAX_WRAPPERS):
+        text = text.strip()
+        if label := _LABEL.match(fold(text)):
+            text = text[label.end() :]
+        elif wrapped := next(filter(None, (pattern.match(text) for pattern in _WRAPPERS)), None):
+            outside.insert(0, text[wrapped.end() :])
+            text = wrapped[1]
+        else:
+            break
+    return text.strip(), outside
+
+
+def _refuse_list(text: str, gaps: list[int]) -> None:
+    """Refuse `sin(pi*x) sin(2*pi*x)`: whoever writes '*' elsewhere may mean two functions."""
+    pieces = [text[start:end] for start, end in pairwise([0, *gaps, len(text)])]
+    if sum(map(_stands_alone, pieces if gaps else [])) > 1:
+        raise FormulaError("this may be several functions; give one, or join factors with '*'")
+
+
+def _stands_alone(piece: str) -> bool:
+    try:
+        return "*" in piece.replace("**", "") and _vanishes(Parser(piece).expression())
+    except FormulaError:
+        return False
+
+
+def _vanishes(tree: Node) -> bool:
+    sizes = np.abs(evaluate(tree, np.linspace(0.0, 1.0, 38)))
+    return bool(max(sizes[0], sizes[-1]) <= 1e-4 * sizes.max())

@@ -1,0 +1,93 @@
+"""Which text after a complete formula may be dropped: only what cannot continue or qualify it."""
+
+import re
+import unicodedata
+
+from pdecore.protocol.formula.functions import SPELLINGS
+from pdecore.protocol.formula.tokens import fold
+
+_COMMENT = re.compile(r"#|(?://|%)\s*(?=[a-z]{3,}\s|[a-z]{4,}$)")
+_CHAT_MARKUP = re.compile(r"<\|[^<>]{0,40}\|>|</?[a-z_]{3,30}>|</s>|\bto=[\w.:-]*")
+_WHOLE_DOMAIN = re.compile(
+    r"""^[\s,(]*(?:(?:for|on|over|with)\s+)?(?:all\s+)?
+    (?:(?:x\s*(?:in|∈|\\in)\s*|(?<=[nr]\s))[\[(]\s*0\s*,\s*1\s*[\])]
+    |0\s*(?:<=?|≤|\\leq?)\s*x\s*(?:<=?|≤|\\leq?)\s*1(?![\w/]|\.\d))\)?""",
+    re.VERBOSE,
+)
+_SEPARATOR = re.compile(r"\s*(?:[—―→]|-+>|-+\s|[.,;:](?:\s|$)|(?<=\s)[(\[])\s*")
+_LITTER = ' \t\r\n_`"“”$}】。'
+
+# Words that tie what follows to the formula when they come straight after it.
+_CONNECTIVE = re.compile(
+    r"""(?:for|on|in|if|when|whenever|where|while|with|without|and|or|but|by|of|over|from|at|per
+    |between|then|until|inside|outside|within|except|unless|mod|modulo|only|above|below|under|upon
+    |near|around|left|right|first\ half|second\ half|to\ the|up\ to|into|after|before|about|less
+    |more|dot|no|not|prime|inverse|square|cube|twice|half|negative|positive|factorial
+    |alpha|beta|gamma|delta|epsilon|eps|lambda|omega|phi|psi|sigma|tau|theta|kappa|rho|eta|chi|inf
+    |two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million|percent)(?![a-z])""",
+    re.VERBOSE,
+)
+# Words that change the function, or take it back, wherever they stand.
+_QUALIFIER = re.compile(
+    r"""(?<![a-z])(?:times|plus|minus|squared|cubed|power|raised|multipl(?:y|ied|ying)|divid\w*
+    |add(?:ed|ing)?|subtract\w*|(?:re)?scal(?:ed|e\ (?:it|by))|normali[sz]\w*|shift(?:ed)?
+    |reflect(?:ed)?|mirror(?:ed)?|flip(?:ped)?|revers(?:ed?)|restrict\w*|truncat\w*|clip(?:ped)?
+    |clamp\w*|cut|windowed|weighted\ (?:by|with)|modulated|damped|composed|convolved|negated?
+    |doubled|halved|tripled|inverted|differentiated?|integrated|derivative\ of\ (?:it|th)\w*
+    |otherwise|elsewhere|else|instead|actually|rather|wait|sorry|oops|replac\w*|substitut\w*
+    |(?:on|in|for|over)\ the\ \w+\ (?:half|third|quarter)|zero\ (?:on|for|outside|beyond|after))
+    (?![a-z])|平方|立方|乘|除以|加上|减去""",
+    re.VERBOSE,
+)
+_MATHEMATICS = re.compile(
+    rf"""[*^<>≤≥√∈π+|\\]|\.\.|…|[²³¹⁰-⁹]
+    |(?<![a-z])(?:{"|".join(SPELLINGS)})\s*[(\[{{]
+    |(?<![a-z])x\s*[-/(]\s*[\d(]|[\d)/-]x(?![a-z])|\s[-/]\s*[\d(x]|/\s*[(x]
+    |[\[(]\s*[\d./]{{1,20}}\s*,\s*[\d.]""",
+    re.VERBOSE,
+)
+_NAMED_FIELD = re.compile(r"(?<![a-z])[abcfu]'*\(x\)")
+_SYMBOL_OR_CALL = re.compile(r"[a-z]\w{0,30}[(\[{]|(?<![a-z])x(?![a-z])")
+_FIRST_WORD = re.compile(r"[a-zα-ω]+")
+
+
+def is_droppable(tail: str) -> bool:
+    """Whether `tail`, which follows a complete formula, is surely no part of it."""
+    text = _CHAT_MARKUP.sub(" ", fold(tail))
+    if comment := _COMMENT.search(text):
+        text = text[: comment.start()]
+    text = _WHOLE_DOMAIN.sub("", re.sub(r"\\q?quad|\\text|\\\\\s*$", " ", text), count=1)
+    if re.match(r"_(?:[{\d]|[a-z](?![a-z]))", text):
+        return False  # A subscript.
+    separator = _SEPARATOR.match(text)
+    text = text[separator.end() if separator else 0 :].strip(_LITTER).lstrip("{ ")
+    if text in ("", "."):
+        return True
+    if _QUALIFIER.search(text) or _MATHEMATICS.search(text):
+        return False
+    return _is_remark(text) if separator else _is_noise(text)
+
+
+def _is_remark(text: str) -> bool:
+    """Judge the words after a dash, a bracket or a stop, which may name x but not compute."""
+    text = re.sub(r"^(?:an?|i|i'll|e\.g\.|i\.e\.,?|for the) (?=[a-z]{2})", "remark ", text)
+    text = re.sub(r"(?<![a-z])x\s*[=≈]\s*[\d.]+", "", _NAMED_FIELD.sub("", text))
+    return _opens_with_word(text) and not _SYMBOL_OR_CALL.search(text)
+
+
+def _is_noise(text: str) -> bool:
+    """Judge tokens that follow with no punctuation, where a number could be an operand."""
+    text = _NAMED_FIELD.sub("", text) if text.startswith("to ") else text
+    has_operand = re.search(r"(?<![\w.])\d", text) or _SYMBOL_OR_CALL.search(text)
+    return _opens_with_word(text) and not has_operand
+
+
+def _opens_with_word(text: str) -> bool:
+    word = _FIRST_WORD.match(text)
+    if word is None:
+        # Letters of other scripts, and emoji; not signs, brackets or digits.
+        return bool(text) and (
+            unicodedata.category(text[0]) in ("Lo", "Ll") or text[0] >= "\U0001f300"
+        )
+    is_symbol = len(word[0]) < 3 and word[0] not in ("to", "as", "so", "it", "we")
+    return not (is_symbol or not word[0].isascii() or _CONNECTIVE.match(text))
