@@ -1,0 +1,127 @@
+"""Paired differences in success: between arms, and between one model's prompt conditions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations
+
+import pandas as pd
+from statsmodels.stats.multitest import multipletests
+
+from pdecore.analysis.cells import Cell, split_by_task, split_into_cells
+from pdecore.analysis.inference import bootstrap_discrete_mean, seeded_generator, sign_flip_p
+from pdecore.analysis.success import count_successes
+from pdecore.archive.run import Run
+from pdecore.numerics.difficulties import DIFFICULTIES
+
+# For each seed: the successes, and the runs that they are out of.
+Outcomes = Mapping[int, tuple[int, int]]
+
+_TEST_COLUMNS = ["difference", "ci_low", "ci_high", "exact_p", "holm_p"]
+_TASK_COLUMNS = ["tasks", "first_only", "second_only", "both", "neither"]
+_ARMS = ["first_arm", "second_arm"]
+_CONDITIONS = ["first_condition", "second_condition"]
+_SHARED_COLUMNS = ["difficulty", "first_model", "second_model", *_TEST_COLUMNS, *_ARMS]
+
+
+def pairs_table(runs: Sequence[Run]) -> pd.DataFrame:
+    """Every two arms of one condition; Holm's correction for each difficulty and condition."""
+    rows = []
+    for cells in _by_difficulty(runs):
+        families = defaultdict(list)
+        for cell in cells:
+            families[cell.arm.condition].append(cell)
+        for condition, family in families.items():
+            contrasts = _test_family(family, combinations(range(len(family)), 2))
+            rows += [contrast | {"condition": condition} for contrast in contrasts]
+    return pd.DataFrame(rows, columns=[*_SHARED_COLUMNS, "condition", *_TASK_COLUMNS])
+
+
+def conditions_table(runs: Sequence[Run]) -> pd.DataFrame:
+    """Arms that differ only in condition, `standard` first; Holm's correction per difficulty."""
+    rows = []
+    for cells in _by_difficulty(runs):
+        twins = defaultdict(list)
+        for index, cell in enumerate(cells):
+            condition = cell.arm.condition
+            twins[cell.arm.model, cell.arm.settings].append((condition != "standard", index))
+        pairs = [
+            (first, second)
+            for group in twins.values()
+            for (_, first), (_, second) in combinations(sorted(group), 2)
+        ]
+        rows += _test_family(cells, pairs)
+    return pd.DataFrame(rows, columns=[*_SHARED_COLUMNS, *_CONDITIONS, *_TASK_COLUMNS])
+
+
+def paired_contrast(first: Outcomes, second: Outcomes) -> dict[str, float] | None:
+    """First minus second over the seeds that both played, or None if there are none."""
+    shared = Counter((first[seed], second[seed]) for seed in first if seed in second)
+    return dict(_contrast(frozenset(shared.items()))) if shared else None
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    return list(map(float, multipletests(p_values, method="holm")[1])) if p_values else []
+
+
+def _by_difficulty(runs: Sequence[Run]) -> Iterator[list[Cell]]:
+    cells = split_into_cells(runs)
+    for difficulty in DIFFICULTIES:
+        yield [cell for cell in cells if cell.difficulty == difficulty]
+
+
+def _test_family(cells: list[Cell], pairs: Iterable[tuple[int, int]]) -> list[dict[str, object]]:
+    outcomes = [_outcomes(cell) for cell in cells]
+    tested = [
+        (_names(cells[i], cells[j]), contrast)
+        for i, j in pairs
+        if (contrast := paired_contrast(outcomes[i], outcomes[j]))
+    ]
+    adjusted = holm([contrast["exact_p"] for _, contrast in tested])
+    return [
+        {**names, **contrast, "holm_p": holm_p}
+        for (names, contrast), holm_p in zip(tested, adjusted, strict=True)
+    ]
+
+
+def _outcomes(cell: Cell) -> Outcomes:
+    tasks = split_by_task(cell.runs)
+    return {seed: (count_successes(repeats), len(repeats)) for (_, seed), repeats in tasks.items()}
+
+
+def _names(first: Cell, second: Cell) -> dict[str, str]:
+    names = {"difficulty": first.difficulty}
+    for side, cell in (("first", first), ("second", second)):
+        names[f"{side}_model"] = cell.arm.model
+        names[f"{side}_arm"] = cell.label
+        names[f"{side}_condition"] = cell.arm.condition
+    return names
+
+
+# Pairs grow with the square of the arms, but their tallies repeat: ten tasks allow only 66 lists
+# of differences. So each tally is worked out once, and its draws are seeded by the list itself.
+@lru_cache(maxsize=4096)
+def _contrast(
+    tally: frozenset[tuple[tuple[tuple[int, int], tuple[int, int]], int]],
+) -> dict[str, float]:
+    rates = [(Fraction(*one), Fraction(*two)) for (one, two), count in tally for _ in range(count)]
+    differences = tuple(sorted(first - second for first, second in rates))
+    low, high, exact_p = _test(differences)
+    return {
+        "difference": float(sum(differences) / len(rates)),
+        "ci_low": low,
+        "ci_high": high,
+        "exact_p": exact_p,
+        "tasks": len(rates),
+        "first_only": sum(first > second for first, second in rates),
+        "second_only": sum(first < second for first, second in rates),
+        "both": sum(first == second > 0 for first, second in rates),
+        "neither": sum(first == second == 0 for first, second in rates),
+    }
+
+
+@lru_cache(maxsize=4096)
+def _test(differences: tuple[Fraction, ...]) -> tuple[float, float, float]:
+    rng = seeded_generator(*map(str, differences))
+    return *bootstrap_discrete_mean(differences, rng), sign_flip_p(differences)
