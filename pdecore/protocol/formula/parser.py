@@ -91,9 +91,9 @@ class Parser(Cursor):
             raise _ambiguous("the end of the exponent", "put the exponent in brackets")
         if before.kind == "x" and first.kind == "[" and not first.spaced:
             raise _ambiguous("x[...]")
-        if first.spaced and first.kind == "x" and after.spaced and before.kind in CLOSERS.values():
-            if after.kind in _FACTOR_STARTS:
-                raise _ambiguous("an x between two factors", "write products with '*'")
+        lone_x = first.kind == "x" and first.spaced and after.spaced
+        if lone_x and before.kind in CLOSERS.values() and after.kind in _FACTOR_STARTS:
+            raise _ambiguous("an x between two factors", "write products with '*'")
         mixed_number = before.kind == "number" and self.peek(-2).kind != "^"
         factor = self._power()
         if mixed_number and first.kind == "frac" and not factor.varies:

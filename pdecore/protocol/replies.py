@@ -1,0 +1,119 @@
+"""From a model's reply to its commands and confidence reports."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pdecore.protocol.commands import Command, read_command
+from pdecore.protocol.confidence import Confidence, read_confidences
+from pdecore.protocol.markup import Head, read_head, without_reasoning
+
+__all__ = ["Command", "Confidence", "Reply", "read_reply"]
+
+MAX_REPLY_LENGTH = 200_000  # Characters outside reasoning blocks.
+MAX_COMMANDS = 200
+
+_FENCE = re.compile(r"```[a-z]{0,12}|\$\$|\\[\[\]]")
+_KEYWORD = re.compile(r"[*`]{0,3}(?:QUERY|COMPUTE|PREDICT)\*{0,2}:")
+_SENTENCE_END = re.compile(r"(?:[a-z]{2}|[\d)%])[.!] ?$")
+_OPERATOR_FIRST = re.compile(r"(?:[-+−×·/^]|\*(?!\*\S)|\\cdot|\\times)[^:=%]*")
+_OPERAND = re.compile(r"(?<![a-z])x(?![a-z])|^\W{1,4}\d[\d.e]{0,20}\W{0,4}$")
+_WORDS = re.compile(r"[a-z]{3} [a-z]{3}|^[-*+] [A-Z][a-z]")
+_CONDITION_FIRST = re.compile(
+    r"(?:for|if|when) [\d.<=≤ ]{0,12}x ?[<>≤≥]|(?:\S{1,40} )?otherwise\W?$|else\b"
+    r"|(?:times|plus|minus|multiplied by|divided by) "
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a reply asks for and states, in written order."""
+
+    commands: tuple[Command, ...]
+    confidences: tuple[Confidence, ...]
+    refused_confidences: int
+    has_prose: bool
+
+
+def read_reply(text: str) -> Reply:
+    """Read any text; what cannot be read becomes a command with a `problem`, never an error."""
+    text = without_reasoning(text)
+    if len(text) > MAX_REPLY_LENGTH:
+        problem = f"the reply is longer than {MAX_REPLY_LENGTH} characters, so none of it was read"
+        return Reply((Command("unknown", problem=problem),), (), 0, has_prose=True)
+    commands: list[Command] = []
+    has_prose = False
+    for command in _read_lines(text):
+        if command is None:
+            has_prose = True
+        elif len(commands) == MAX_COMMANDS:
+            problem = f"only the first {MAX_COMMANDS} commands of a reply are read"
+            commands.append(Command("unknown", problem=problem))
+            break
+        else:
+            commands.append(command)
+    return Reply(tuple(commands), *read_confidences(text), has_prose)
+
+
+def _read_lines(text: str) -> Iterator[Command | None]:
+    """Yield each command, and None for each piece of prose."""
+    stripped = filter(None, map(str.strip, text.splitlines()))
+    lines = deque(piece for line in stripped for piece in _pieces(line))
+    while lines:
+        line = lines.popleft()
+        if _FENCE.fullmatch(line):
+            continue
+        head = read_head(line)
+        command = None if head is None else _read_with_next_line(head, lines)
+        if command and command.formula and lines and _continues(lines[0]):
+            problem = "the next line may continue the formula; write it on one line"
+            command = replace(command, formula=None, stray_text="", problem=problem)
+        yield command
+
+
+def _pieces(line: str) -> Iterator[str]:
+    """Split off a command in capitals that follows a whole sentence or a whole command."""
+    start = 0
+    for keyword in _KEYWORD.finditer(line, 1):
+        before = line[start : keyword.start()]
+        if not any(char.isalpha() for char in before):
+            continue
+        if head := read_head(before):
+            command = read_command(head._replace(argument=head.argument.rstrip(";, ")))
+            if command is None or command.problem or command.stray_text:
+                break
+            yield before.rstrip(";, ")
+        elif _SENTENCE_END.search(before[-4:]) and not read_head(line[start:]):
+            yield before
+        else:
+            break
+        start = keyword.start()
+    yield line[start:]
+
+
+def _read_with_next_line(head: Head, lines: deque[str]) -> Command | None:
+    """Read a command; an argument that is missing may stand alone on the next line."""
+    command = read_command(head)
+    if head.argument and not (command and command.problem and not command.text):
+        return command
+    while lines and _FENCE.fullmatch(lines[0]):
+        lines.popleft()
+    if not lines:
+        return command
+    if head.keyword == "predict":
+        # "**Predict:**" above a paragraph is a heading.
+        return command if head.capitals else read_command(head._replace(argument=lines[0]))
+    joined = read_command(head._replace(argument=f"{head.argument} {lines[0]}".strip()))
+    if joined is None or joined.problem or (joined.stray_text and joined.stray_text[0] != "#"):
+        return command
+    if lines[0].startswith(("- ", "* ", "+ ")):
+        return command  # A list mark or a sign.
+    lines.popleft()
+    return joined
+
+
+def _continues(line: str) -> bool:
+    if _OPERATOR_FIRST.fullmatch(line):
+        return bool(_OPERAND.search(line)) and not _WORDS.search(line)
+    return bool(_CONDITION_FIRST.match(line))
