@@ -1,0 +1,102 @@
+"""Sizes, fonts and file settings that every figure shares."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Inches. A figure is drawn at the size it is printed, so its fonts are never scaled.
+COLUMN_WIDTH = 3.3
+PAGE_WIDTH = 6.9
+MAX_HEIGHT = 8.0
+
+# Points. The font ships with Matplotlib, so every machine draws the same glyphs.
+FONT = "DejaVu Sans"
+FONT_SIZE = 7.0
+SMALL_FONT_SIZE = 6.0
+
+INK = "0.15"
+MUTED = "0.45"
+BAND = "0.955"
+
+_PNG_DPI = 220
+_SETTINGS = {
+    "font.family": FONT,
+    "font.size": FONT_SIZE,
+    "axes.titlesize": FONT_SIZE,
+    "axes.labelsize": FONT_SIZE,
+    "figure.labelsize": FONT_SIZE,
+    "xtick.labelsize": SMALL_FONT_SIZE,
+    "ytick.labelsize": SMALL_FONT_SIZE,
+    "legend.fontsize": SMALL_FONT_SIZE,
+    "axes.linewidth": 0.5,
+    "axes.labelpad": 2.5,
+    "axes.titlepad": 4.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.major.size": 2.0,
+    "ytick.major.size": 2.0,
+    "xtick.major.width": 0.5,
+    "ytick.major.width": 0.5,
+    "xtick.major.pad": 2.0,
+    "ytick.major.pad": 2.0,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 4.0,
+    "lines.markeredgewidth": 0.7,
+    "legend.frameon": False,
+    "legend.borderpad": 0.2,
+    "legend.borderaxespad": 0.3,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
+    "pdf.fonttype": 42,
+}
+
+
+@contextmanager
+def paper_style() -> Iterator[None]:
+    """Draw and save inside this; it also sets aside the user's own matplotlibrc."""
+    with matplotlib.style.context(["default", dict(sns.axes_style("ticks")), _SETTINGS]):
+        yield
+
+
+def new_figure(height: float, width: float = COLUMN_WIDTH) -> Figure:
+    return Figure(figsize=(width, min(height, MAX_HEIGHT)), layout="constrained")
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """A PDF or PNG, by suffix, whose bytes depend on the drawing alone."""
+    # Some of Matplotlib's own fonts carry dates that fontTools remarks on at every embedding.
+    logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
+    is_pdf = Path(path).suffix == ".pdf"
+    figure.savefig(path, dpi=_PNG_DPI, metadata={"CreationDate": None} if is_pdf else None)
+
+
+def add_guide(axes: Axes, *, x: float | None = None, y: float | None = None) -> None:
+    """A dashed reference line behind the data."""
+    style: dict[str, Any] = {"color": MUTED, "linewidth": 0.5, "linestyle": "--", "zorder": 1}
+    if x is not None:
+        axes.axvline(x, **style)
+    if y is not None:
+        axes.axhline(y, **style)
+
+
+def say_empty(axes: Axes, message: str) -> None:
+    """Say why a panel has no data, so that it does not look broken."""
+    axes.text(
+        0.5,
+        0.5,
+        message,
+        transform=axes.transAxes,
+        ha="center",
+        va="center",
+        color=MUTED,
+        fontsize=SMALL_FONT_SIZE,
+        bbox={"facecolor": "white", "edgecolor": "none", "pad": 1.0},
+        in_layout=False,
+    )
