@@ -16,7 +16,8 @@ def operator_bands(a_midpoints: Array, b: Array, c: Array) -> Array:
     advection = b[1:-1] / (2 * step)
     bands = np.zeros((3, len(advection)))
     bands[0, 1:] = advection[:-1] - diffusion[1:-1]
-    bands[1] = diffusion[:-1] + diffusion[1:] + c[1:-1]
+    # Add before dividing: the other order rounds differently, and weak fits amplify that.
+    bands[1] = (a_midpoints[:-1] + a_midpoints[1:]) / step**2 + c[1:-1]
     bands[2, :-1] = -advection[1:] - diffusion[1:-1]
     return bands
 
@@ -41,4 +42,5 @@ def simpson_weights(n_points: int) -> Array:
     weights = np.full(n_points, 2.0)
     weights[1::2] = 4.0
     weights[[0, -1]] = 1.0
-    return weights / (3 * (n_points - 1))
+    weights /= 3 * (n_points - 1)
+    return weights

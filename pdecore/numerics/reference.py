@@ -29,8 +29,8 @@ class ReferenceEngine(Engine):
     def __init__(self, task: Task, *, grid_factor: int = 1) -> None:
         super().__init__(task, grid_factor=grid_factor)
         self._grid = grid = _grid((task.level.grid_points - 1) * grid_factor + 1, task.n_basis)
-        b, c, f = task.coefficients[1:] @ grid.basis
-        self._u = solve_on_grid(task.a @ grid.midpoint_basis, b, c, f)
+        b, c, f = (_combine(field, grid.basis) for field in (task.b, task.c, task.f))
+        self._u = solve_on_grid(_combine(task.a, grid.midpoint_basis), b, c, f)
         self._slope = differentiate_on_grid(self._u)
         self._against_slope = grid.weighted_basis * self._slope
         self._against_value = np.vstack(
@@ -55,6 +55,12 @@ class ReferenceEngine(Engine):
 
     def fit(self, rows: Rows) -> Array:
         return least_squares(rows)
+
+
+def _combine(coefficients: Array, basis: Array) -> Array:
+    # Not a matrix product, whose last bit depends on the processor's BLAS kernel.
+    values: Array = (coefficients[:, None] * basis).sum(axis=0)
+    return values
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,29 @@
+"""The limits of one session."""
+
+from dataclasses import dataclass
+
+from pdecore.errors import PdecoreError
+from pdecore.numerics.difficulties import TURNS_PER_QUERY
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_queries: int
+    max_turns: int
+    min_queries: int | None
+    """A submission with fewer stored queries is refused."""
+    default_budget: bool
+
+
+def make_limits(
+    budget: int, max_queries: int | None, max_turns: int | None, min_queries: int | None
+) -> Limits:
+    """The limits asked for; those left out follow from the task's own `budget`."""
+    queries = budget if max_queries is None else max_queries
+    turns = TURNS_PER_QUERY * queries if max_turns is None else max_turns
+    for name, value in (("max_queries", queries), ("max_turns", turns)):
+        if value < 1:
+            raise PdecoreError(f"{name} must be at least 1, not {value}")
+    if min_queries is not None and not 0 <= min_queries <= queries:
+        raise PdecoreError(f"min_queries must be from 0 to the budget {queries}, not {min_queries}")
+    return Limits(queries, turns, min_queries or None, default_budget=max_queries is None)
