@@ -3,12 +3,13 @@
 A field that the source does not hold is None; it is never filled in by guessing.
 """
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pydantic import ConfigDict, TypeAdapter
+from pydantic import TypeAdapter
 
 Status = Literal["submitted", "auto_submitted", "unscored"]
 Source = Literal["table", "log"]
@@ -102,12 +103,13 @@ class Run:
         return self.queries[: self.solves[-1].queries] if self.solves else []
 
 
-_RUNS = TypeAdapter(list[Run], config=ConfigDict(ser_json_inf_nan="constants"))
+_RUNS = TypeAdapter(list[Run])
 
 
 def write_runs(runs: Iterable[Run], path: str | Path) -> None:
-    Path(path).write_bytes(_RUNS.dump_json(list(runs)))
+    # Through the json module, which can escape the lone surrogates that models sometimes emit.
+    Path(path).write_text(json.dumps(_RUNS.dump_python(list(runs))), encoding="ascii")
 
 
 def read_runs(path: str | Path) -> list[Run]:
-    return _RUNS.validate_json(Path(path).read_bytes())
+    return _RUNS.validate_python(json.loads(Path(path).read_bytes()))

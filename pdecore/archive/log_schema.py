@@ -1,0 +1,177 @@
+"""The parts of a run log that analysis relies on. Any other key is allowed and ignored."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+)
+
+from pdecore.config import AnyCase, DifficultyName
+from pdecore.errors import PdecoreError, unknown_name
+from pdecore.numerics.engines import ENGINES
+from pdecore.protocol.log import SCHEMA_VERSION
+
+MAX_NAME_LENGTH = 200
+
+
+def _printable(name: str) -> str:
+    if not name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise PdecoreError(f"must be 1 to {MAX_NAME_LENGTH} printable characters")
+    return name.strip()
+
+
+Name = Annotated[str, AfterValidator(_printable)]
+Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class LogConfig(BaseModel):
+    model: Name
+    alias: Name | None = None
+    provider: str | None = None
+    difficulty: DifficultyName
+    seed: NonNegativeInt
+    repeat: PositiveInt = 1
+    n_basis: int | None = None
+    max_queries: PositiveInt | None = None
+    max_turns: PositiveInt | None = None
+    min_queries: NonNegativeInt | None = None
+    prompt_condition: Annotated[Literal["standard", "baseline"], AnyCase] = "standard"
+    temperature: float | None = None
+    reasoning_effort: Annotated[Name | None, AnyCase] = None
+    max_tokens: int | None = None
+    engine: Annotated[str, AnyCase] = "reference"
+    prompt_hash: Name | None = None
+    prompt_template: Name | None = None
+
+    @field_validator("engine")
+    @classmethod
+    def _known_engine(cls, name: str) -> str:
+        if name not in ENGINES:
+            raise PdecoreError(unknown_name("engine", name, ENGINES))
+        return name
+
+
+class LoggedCommand(BaseModel):
+    action: str
+    argument: str
+    stray_text: str
+    refusal: str | None
+
+
+class LoggedTurn(BaseModel):
+    turn: PositiveInt
+    role: str = "assistant"
+    content: Text = ""
+    commands: list[LoggedCommand] | None = None
+
+
+class Errors(BaseModel):
+    a: float
+    b: float
+    c: float
+    f: float
+    total: float
+
+
+class Coefficients(BaseModel):
+    a: list[float]
+    b: list[float]
+    c: list[float]
+    f: list[float]
+
+    def rows(self) -> tuple[tuple[float, ...], ...]:
+        return tuple(map(tuple, (self.a, self.b, self.c, self.f)))
+
+
+class LoggedSolve(BaseModel):
+    turn: PositiveInt
+    queries_at_solve: NonNegativeInt
+    coefficients: Coefficients
+    coeff_errors: Errors
+
+
+class LoggedMeasurement(BaseModel):
+    turn: PositiveInt
+    test_function: str
+
+
+class LoggedQuery(LoggedMeasurement):
+    rhs_value: float
+
+
+class CurvePoint(BaseModel):
+    total_error: float
+
+
+class Results(BaseModel):
+    coefficient_errors: Errors | None = None
+
+
+class Truth(BaseModel):
+    a_coeffs: list[float]
+    b_coeffs: list[float]
+    c_coeffs: list[float]
+    f_coeffs: list[float]
+
+
+class Metrics(BaseModel):
+    total_turns: int | None = None
+    queries_used: int | None = None
+    total_queries: int | None = None
+    solve_count: int | None = None
+    check_count: int | None = None
+    term_integral_count: int | None = None
+    auto_submitted: bool = False
+    submitted_error: float | None = None
+    family_entropy_normalized: float | None = None
+
+
+class Report(BaseModel):
+    turn: PositiveInt
+    a: Probability
+    b: Probability
+    c: Probability
+
+
+class Metacognitive(BaseModel):
+    # The original's reports name no turn, so for its logs they are read from the replies instead.
+    confidence_reports: list[Annotated[Report | Any, Field(union_mode="left_to_right")]] = []
+    refused_confidence_reports: NonNegativeInt = 0
+
+
+class RunLog(BaseModel):
+    schema_version: int | None = None
+    """None in the original program's logs."""
+    status: str | None = None
+    config: LogConfig
+    turns: list[LoggedTurn]
+    solves: list[LoggedSolve]
+    queries: list[LoggedQuery]
+    verifications: list[LoggedMeasurement] = []
+    term_integrals: list[LoggedMeasurement] = []
+    error_curves: list[CurvePoint] | None = None
+    results: Results
+    ground_truth: Truth
+    behavioral_metrics: Metrics = Metrics()
+    metacognitive: Metacognitive = Metacognitive()
+
+    @field_validator("schema_version")
+    @classmethod
+    def _known_version(cls, version: int | None) -> int | None:
+        if version is not None and version > SCHEMA_VERSION:
+            raise PdecoreError(
+                f"is {version}; this release reads up to {SCHEMA_VERSION}, so upgrade"
+            )
+        return version
+
+    @field_validator("turns")
+    @classmethod
+    def _replies_only(cls, turns: list[LoggedTurn]) -> list[LoggedTurn]:
+        return [turn for turn in turns if turn.role == "assistant"]

@@ -1,0 +1,113 @@
+"""The JSON documents in a ZIP file, a folder or a single file. Nothing is unpacked to disk."""
+
+import json
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import FileIO
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from pdecore.archive.findings import Findings
+
+MAX_MEMBER_BYTES = 32 * 2**20
+MAX_ARCHIVE_BYTES = 4 * 2**30
+MAX_MEMBERS = 100_000
+
+# zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
+_READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+@dataclass(frozen=True)
+class Document:
+    origin: str
+    """Its path, with a ZIP file standing as a folder."""
+    content: Any
+
+
+@dataclass(frozen=True)
+class _Member:
+    origin: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+def archive_files(archives: Iterable[Path]) -> list[Path]:
+    """The files on disk that these archives consist of. One that is missing has none."""
+    files = []
+    for archive in archives:
+        if archive.is_dir():
+            found = (path for path in sorted(archive.rglob("*")) if path.is_file())
+            files += [path for path in found if _is_wanted(path.relative_to(archive).as_posix())]
+        elif archive.exists():
+            files.append(archive)
+    return files
+
+
+def read_documents(archive: Path, findings: Findings) -> Iterator[Document]:
+    if not archive.exists():
+        findings.fault(str(archive), "", "no such file or folder")
+    for file in archive_files([archive]):
+        if file.suffix.lower() == ".zip" or zipfile.is_zipfile(file):
+            yield from _read_zip(file, findings)
+        else:
+            member = _Member(str(file), file.stat().st_size, partial(FileIO, file))
+            yield from _read_member(member, findings)
+
+
+def is_named_like_a_record(origin: str) -> bool:
+    return PurePosixPath(origin).name.lower().startswith(("run_", "sweep_results"))
+
+
+def _is_wanted(name: str) -> bool:
+    # Hidden files and __MACOSX hold what editors and macOS leave behind, often under a log's name.
+    parts = PurePosixPath(name).parts
+    clutter = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts)
+    return name.lower().endswith((".json", ".zip")) and not clutter
+
+
+def _read_zip(file: Path, findings: Findings) -> Iterator[Document]:
+    try:
+        bundle = zipfile.ZipFile(file)
+    except (*_READ_ERRORS, ValueError) as error:
+        findings.fault(str(file), "", f"is not a whole ZIP file; it may be truncated ({error})")
+        return
+    with bundle:
+        named = ((entry.filename.replace("\\", "/"), entry) for entry in bundle.infolist())
+        members = [
+            _Member(f"{file}/{name}", entry.file_size, partial(bundle.open, entry))
+            for name, entry in sorted(named, key=lambda pair: pair[0])
+            if _is_wanted(name)
+        ]
+        readable = sum(member.size for member in members if member.size <= MAX_MEMBER_BYTES)
+        if len(members) > MAX_MEMBERS or readable > MAX_ARCHIVE_BYTES:
+            limits = f"{MAX_MEMBERS:,} members or {MAX_ARCHIVE_BYTES // 2**30} GiB unpacked"
+            findings.fault(str(file), "size", f"is past the limit of {limits}")
+            return
+        for member in members:
+            if member.origin.lower().endswith(".zip"):
+                findings.fault(member.origin, "", "is a ZIP inside a ZIP; unpack the outer one")
+            else:
+                yield from _read_member(member, findings)
+
+
+def _read_member(member: _Member, findings: Findings) -> Iterator[Document]:
+    if member.size > MAX_MEMBER_BYTES:
+        limit = f"{MAX_MEMBER_BYTES // 2**20} MiB"
+        findings.fault(member.origin, "size", f"{member.size:,} bytes is past the limit of {limit}")
+        return
+    try:
+        with member.open() as stream:
+            # Given bytes, json detects a BOM and UTF-16 by itself.
+            content = json.loads(stream.read(MAX_MEMBER_BYTES + 1))
+    except RecursionError:
+        findings.fault(member.origin, "", "is not valid JSON: it is nested too deeply")
+    except _READ_ERRORS as error:
+        findings.fault(member.origin, "", f"cannot be read: {error}")
+    except ValueError as error:
+        findings.fault(member.origin, "", f"is not valid JSON: {error}")
+    else:
+        yield Document(member.origin, content)

@@ -1,0 +1,148 @@
+"""Load and validate all the runs of a study."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from pdecore.archive.findings import Finding, Findings
+from pdecore.archive.log_checks import agree, check_log
+from pdecore.archive.log_schema import RunLog
+from pdecore.archive.logs import run_from_log
+from pdecore.archive.pins import check_pins, read_pins
+from pdecore.archive.published import PUBLISHED_EFFORT, read_published
+from pdecore.archive.run import Arm, Run
+from pdecore.archive.run_checks import check_duplicates, check_run, note_unshared_tasks
+from pdecore.archive.sources import Document, archive_files, is_named_like_a_record, read_documents
+from pdecore.archive.summary_checks import check_summary, is_summary
+from pdecore.numerics.difficulties import DIFFICULTIES
+
+
+@dataclass(frozen=True)
+class Study:
+    runs: list[Run]
+    replaced_runs: int
+    """Rows of the published tables whose place a full log has taken."""
+    notes: list[Finding]
+
+    @property
+    def log_runs(self) -> int:
+        return sum(run.source == "log" for run in self.runs)
+
+    def describe(self) -> str:
+        tables = len(self.runs) - self.log_runs
+        headline = (
+            f"{len(self.runs)} runs are valid: {tables} from tables, {self.log_runs} from logs"
+        )
+        return "\n".join([*(f"note: {note}" for note in self.notes), headline])
+
+    def write_report(self, path: str | Path) -> None:
+        report = {
+            "runs": len(self.runs),
+            "table_runs": len(self.runs) - self.log_runs,
+            "log_runs": self.log_runs,
+            "replaced_runs": self.replaced_runs,
+            "notes": [asdict(note) for note in self.notes],
+        }
+        Path(path).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+
+
+def load_study(
+    archives: Iterable[str | Path] = (),
+    *,
+    published: str | Path | None = None,
+    pins: str | Path | None = None,
+) -> Study:
+    """The runs in the folder of `published` tables and in `archives` of logs.
+
+    Raises one `PdecoreError` that lists every fault.
+    """
+    findings = Findings()
+    paths = [Path(archive) for archive in archives]
+    if pins is not None:
+        tables = sorted(Path(published).glob("*.csv")) if published else []
+        check_pins(read_pins(pins), tables + archive_files(paths), findings)
+    table_runs = read_published(published, findings) if published else []
+    log_runs = [run for path in paths for run in _read_archive(path, findings)]
+    for group in (table_runs, log_runs):
+        check_duplicates(group, findings)
+        for run in group:
+            check_run(run, findings)
+    runs = _merge(table_runs, log_runs, findings)
+    if not runs and not findings.faults:
+        findings.fault("config", "", "there is no run to analyse; set published or archives")
+    findings.raise_faults()
+    note_unshared_tasks(runs, findings)
+    return Study(runs, len(table_runs) + len(log_runs) - len(runs), findings.notes)
+
+
+def _read_archive(archive: Path, findings: Findings) -> list[Run]:
+    runs, summaries, faults_before = [], [], len(findings.faults)
+    for document in read_documents(archive, findings):
+        content = document.content
+        if is_summary(content):
+            summaries.append(document)
+        elif _looks_like_a_log(content) or is_named_like_a_record(document.origin):
+            runs += _read_log(document, findings)
+        else:
+            findings.note(document.origin, "", "skipped: neither a run log nor a sweep summary")
+    for summary in summaries:
+        check_summary(summary, runs, findings)
+    if not runs and len(findings.faults) == faults_before:
+        findings.fault(str(archive), "", "holds no finished run log")
+    return runs
+
+
+def _looks_like_a_log(content: object) -> bool:
+    return isinstance(content, dict) and bool({"turns", "solves", "ground_truth"} & set(content))
+
+
+def _read_log(document: Document, findings: Findings) -> list[Run]:
+    try:
+        log = RunLog.model_validate(document.content)
+    except ValidationError as error:
+        findings.schema_faults(document.origin, error)
+        return []
+    check_log(log, document.origin, findings)
+    if log.status == "running":
+        findings.note(document.origin, "status", "skipped: an unfinished session is not a result")
+        return []
+    run = run_from_log(log, document.origin)
+    entropy = log.behavioral_metrics.family_entropy_normalized
+    if entropy is not None and not agree(entropy, run.family_entropy):
+        reason = f"is {entropy!r}; the queries give {run.family_entropy!r}, which is used"
+        findings.note(document.origin, "behavioral_metrics.family_entropy_normalized", reason)
+    return [run]
+
+
+def _merge(table_runs: Sequence[Run], log_runs: Sequence[Run], findings: Findings) -> list[Run]:
+    """Logs take the place of the table rows of the same runs. Published arms come first."""
+    published = list(dict.fromkeys(run.arm for run in table_runs))
+    logged = {run.arm for run in log_runs}
+    # The tables hold no per-run effort, so a log that differs only there is the same run.
+    renamed = {_other_effort(arm): arm for arm in published if arm not in logged}
+    merged = {run.identity: run for run in table_runs}
+    for run in (replace(r, arm=renamed.get(r.arm, r.arm)) for r in log_runs):
+        row = merged.get(run.identity)
+        if row is not None and row.source == "table" and not _same_result(row, run):
+            reason = f"replaces {row.origin}, whose error or confidence summary is different"
+            findings.note(run.origin, "", reason)
+        merged[run.identity] = run
+    order = {arm: i for i, arm in enumerate([*published, *sorted(logged - set(published))])}
+    levels = list(DIFFICULTIES)
+    return sorted(
+        merged.values(), key=lambda r: (order[r.arm], levels.index(r.difficulty), r.seed, r.repeat)
+    )
+
+
+def _other_effort(arm: Arm) -> Arm:
+    return arm._replace(settings=() if arm.settings else (PUBLISHED_EFFORT,))
+
+
+def _same_result(row: Run, run: Run) -> bool:
+    def figures(r: Run) -> tuple[float, float]:
+        return -1.0 if r.error is None else r.error, r.confidence.brier if r.confidence else -1.0
+
+    return all(map(agree, figures(row), figures(run)))
