@@ -27,10 +27,10 @@ def read_table(path: str | Path) -> pd.DataFrame:
         dtype=dict.fromkeys(names, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
-    for column in table.select_dtypes(include="str", exclude="object"):
-        table[column] = table[column].str.removeprefix("'")
+    for column in table.columns:
+        if table[column].dtype == "str":
+            table[column] = table[column].str.removeprefix("'")
     return table
 
 

@@ -1,0 +1,49 @@
+"""From seeds and archived runs to a paper and a manifest of hashes."""
+
+from snakemake.utils import min_version
+
+from pdecore import layout
+from pdecore.config import load_settings
+from pdecore.errors import exit_on_error
+
+min_version("9.10")
+
+
+configfile: "config/config.yaml"
+
+
+with exit_on_error():
+    settings = load_settings(config)
+
+
+include: "workflow/rules/tasks.smk"
+include: "workflow/rules/archive.smk"
+include: "workflow/rules/validation.smk"
+include: "workflow/rules/controls.smk"
+include: "workflow/rules/statistics.smk"
+include: "workflow/rules/figures.smk"
+include: "workflow/rules/paper.smk"
+include: "workflow/rules/provenance.smk"
+
+
+rule paper:
+    """Build results/paper/paper.pdf and provenance/manifest.json."""
+    default_target: True
+    input:
+        rules.pdf.output,
+        layout.TASKS,
+        layout.MANIFEST,
+
+
+rule validate:
+    """Check every archived run, and replay it."""
+    input:
+        layout.VALIDATION,
+        rules.replay.output,
+
+
+rule controls:
+    """Score the policies that need no model. No provider is ever called."""
+    input:
+        rules.score_controls.output,
+        layout.TASKS,

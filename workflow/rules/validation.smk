@@ -1,0 +1,32 @@
+rule load_runs:
+    """Read tables and logs into one run model. Any fault stops the build."""
+    input:
+        tables=TABLES_IN_USE,
+        kaggle=[layout.KAGGLE_LOGS] if settings.kaggle_logs else [],
+        logs=lambda wildcards: archive_files(settings.archives),
+        pins=layout.PINNED_HASHES,
+        code=layout.code("numerics", "protocol", "archive"),
+    output:
+        runs=layout.RUNS,
+        report=layout.VALIDATION,
+    log:
+        layout.log("load_runs"),
+    params:
+        published=settings.published,
+        archives=[str(path) for path in ARCHIVES],
+    script:
+        "../scripts/load_runs.py"
+
+
+rule replay:
+    """Measure every run's queries again, and score them."""
+    input:
+        runs=layout.RUNS,
+        code=layout.code("numerics", "analysis/arms", "analysis/replay", "analysis/tables"),
+    output:
+        replay=layout.table("replay"),
+        efficiency=layout.table("efficiency"),
+    log:
+        layout.log("replay"),
+    script:
+        "../scripts/replay.py"

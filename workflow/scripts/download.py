@@ -1,0 +1,9 @@
+from snakemake.script import snakemake
+
+from pdecore.archive.download import KAGGLE_URL, download
+from pdecore.archive.pins import read_pins
+from pdecore.errors import exit_on_error
+
+with exit_on_error(snakemake.log[0]):
+    target = snakemake.output[0]
+    download(KAGGLE_URL, target, sha256=read_pins(snakemake.input.pins)[target])

@@ -1,0 +1,16 @@
+from snakemake.script import snakemake
+
+from pdecore import layout
+from pdecore.archive.run import write_runs
+from pdecore.archive.study import load_study
+from pdecore.errors import exit_on_error
+
+with exit_on_error(snakemake.log[0]):
+    study = load_study(
+        snakemake.params.archives,
+        published=layout.PUBLISHED if snakemake.params.published else None,
+        pins=snakemake.input.pins,
+    )
+    print(study.describe())
+    write_runs(study.runs, snakemake.output.runs)
+    study.write_report(snakemake.output.report)

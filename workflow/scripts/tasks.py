@@ -1,0 +1,5 @@
+from snakemake.script import snakemake
+
+from pdecore.analysis.task_list import write_tasks
+
+write_tasks(snakemake.params.difficulties, snakemake.params.seeds, snakemake.output[0])
