@@ -2,7 +2,8 @@ import pytest
 import yaml
 
 from pdecore import PdecoreError
-from pdecore.config import Settings, load_settings, parse_seeds
+from pdecore.config import Settings, load_settings
+from pdecore.schema import parse_seeds
 from tests.support import ROOT
 
 

@@ -12,10 +12,10 @@ from pydantic import (
     field_validator,
 )
 
-from pdecore.config import AnyCase, DifficultyName
 from pdecore.errors import PdecoreError, unknown_name
 from pdecore.numerics.engines import ENGINES
 from pdecore.protocol.log import SCHEMA_VERSION
+from pdecore.schema import AnyCase, DifficultyName
 
 MAX_NAME_LENGTH = 200
 

@@ -10,7 +10,7 @@ from pdecore.archive.findings import Findings
 from pdecore.archive.log_checks import agree
 from pdecore.archive.run import Run
 from pdecore.archive.sources import Document
-from pdecore.config import DifficultyName
+from pdecore.schema import DifficultyName
 
 
 class _Entry(BaseModel):
