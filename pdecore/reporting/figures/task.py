@@ -92,7 +92,7 @@ def _draw_rows(axes: Axes, rows: Rows) -> None:
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[["left", "bottom"]].set_visible(False)
-    axes.set_title("$\\bf{Rows}$\none each, $r$ = ∫ $f\\phi$")
+    axes.set_title("$\\bf{Rows}$\nanswers $r = \\langle f, \\phi \\rangle$")
 
 
 def _draw_fit(axes: Axes, task: Task, estimate: Array) -> None:
