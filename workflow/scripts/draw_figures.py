@@ -1,10 +1,12 @@
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from pdecore.analysis.tables import read_table
 from pdecore.errors import exit_on_error
 from pdecore.reporting.figures.gallery import write_figures
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with exit_on_error(snakemake.log[0]):
     tables = {name: read_table(path) for name, path in snakemake.input.items() if name != "code"}

@@ -1,9 +1,12 @@
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from pdecore.analysis.statistics import statistics_tables
 from pdecore.analysis.tables import write_table
 from pdecore.archive.run import read_runs
 from pdecore.errors import exit_on_error
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with exit_on_error(snakemake.log[0]):
     for name, table in statistics_tables(read_runs(snakemake.input.runs)).items():
