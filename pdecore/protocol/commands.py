@@ -21,7 +21,8 @@ _SUBCOMMANDS: dict[str, Action] = {
     "verify": "check",
 }
 _SUBCOMMAND = re.compile(
-    r"""(?P<mark>\*\*|[`"]|)(?P<name>eval\\?[_ -]?solution|term\\?[_ -]?integrals?|solve|check|verify)
+    r"""(?P<mark>\*\*|[`"]|)
+    (?P<name>eval\\?[_ -]?solution|term\\?[_ -]?integrals?|solve|check|verify)
     (?:(?![a-z])|(?=assistant))(?:\(\ ?\))?(?P<closed>(?P=mark))?:?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -104,8 +105,8 @@ def _compute(argument: str, capitals: bool) -> Command | None:
     if named["mark"] and named["closed"] is None:
         rest = rest.removesuffix(named["mark"]).strip()
     if action == "solve":
-        is_words = _TWO_WORDS.match(rest) and not _CHAT_TOKEN.search(rest)
-        return None if is_words and not capitals else Command("solve", rest, stray_text=rest)
+        sentence = _TWO_WORDS.match(rest) and not _CHAT_TOKEN.search(rest)
+        return None if sentence and not capitals else Command("solve", rest, stray_text=rest)
     if action == "eval_solution":
         try:
             points, stray = read_points(rest)

@@ -12,8 +12,9 @@ _NUMBER = r"[-+]?(?:[0-9]{1,9}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})"
 _LINK = r"[ \t]{0,8}(?:[=:≈~|(]|approx|- |—)[ \t]{0,8}"
 _ENTRY = re.compile(
     rf"{_FIELD}(?:{_LINK}|[ ](?=[0-9.]{{1,9}} ?%))(?:[~≈] ?|about )?"
-    rf"(?:({_NUMBER})[ \t]?(%|percent)?(?![\w%/]|[.,][0-9]|(?<!%) ?- ?[0-9]|-[0-9]| to [0-9])"
-    r"|[^\s,;%]{1,12} ?%)"
+    rf"(?:({_NUMBER})[ \t]?(%|percent)?"
+    r"(?![\w%/]|[.,][0-9]|(?: ?- ?| to )[0-9.]{1,9} ?%)"
+    r"|[^\s;%=]{1,12} ?%)"
 )
 _HEADING = re.compile(r"confidences?(?![a-z])")
 _PLAIN_LEAD = re.compile(r"(?: (?:level|report|score|estimate)s?)?[\s:=(\[|•—-]*")

@@ -15,7 +15,7 @@ MAX_REPLY_LENGTH = 200_000  # Characters outside reasoning blocks.
 MAX_COMMANDS = 200
 
 _FENCE = re.compile(r"```[a-z]{0,12}|\$\$|\\[\[\]]")
-_KEYWORD = re.compile(r"[*`]{0,3}(?:QUERY|COMPUTE|PREDICT)\*{0,2}:")
+_KEYWORD = re.compile(r"(?:(?<![^\s.])[*`]{1,3})?(?:QUERY|COMPUTE|PREDICT)\*{0,2}:")
 _SENTENCE_END = re.compile(r"(?:[a-z]{2}|[\d)%])[.!] ?$")
 _OPERATOR_FIRST = re.compile(r"(?:[-+−×·/^]|\*(?!\*\S)|\\cdot|\\times)[^:=%]*")
 _OPERAND = re.compile(r"(?<![a-z])x(?![a-z])|^\W{1,4}\d[\d.e]{0,20}\W{0,4}$")

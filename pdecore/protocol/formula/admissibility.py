@@ -139,7 +139,7 @@ def _root_like_ends(near: Array, far: Array, values: Array, step: float) -> NDAr
     predicted = far * (step / _OFFSETS[-1]) ** power
     # A thin boundary layer can mimic a power close up, but not as far as the next node.
     mismatch = np.abs(np.log(predicted / np.abs(values[[1, -2]] - values[[0, -1]])))
-    return np.logical_and(power < 0.99, mismatch < 1)
+    return np.asarray((power < 0.99) & (mismatch < 1))
 
 
 def _require_resolved(

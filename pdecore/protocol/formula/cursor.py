@@ -48,9 +48,10 @@ class Cursor:
     def at_remark(self) -> bool:
         """Whether an outermost bracket or dash opens words, as in `x(1-x) (a bubble)`."""
         here, word = self.peek(), self.peek(1)
-        dash = self.text.startswith("– ", here.start)
-        opens = self.depth == 0 and here.spaced and (here.kind in "([" or dash)
-        return opens and word.kind == "unknown" and word.text.isalpha()
+        # A hyphen stays a minus sign: "x(1-x) - its mean" is a difference.
+        opens = here.kind in ("(", "[") or self.text.startswith("– ", here.start)
+        is_word = word.kind == "unknown" and word.text.isalpha()
+        return self.depth == 0 and here.spaced and opens and is_word
 
     @contextmanager
     def nested(self) -> Iterator[None]:

@@ -32,6 +32,10 @@ class Parser(Cursor):
 
     def expression(self) -> Node:
         value = self._logical("or")
+        if value.is_condition and self.accept("?"):
+            then = self._enclosed()
+            self.expect(":")
+            return conditional(value, then, self._enclosed())
         if not self.accept("if"):
             return value
         condition = self._logical("or")
@@ -89,8 +93,6 @@ class Parser(Cursor):
             raise _ambiguous(f"the number {quote(first.text)} with no operator before it")
         if self.position == self._loose_exponent:
             raise _ambiguous("the end of the exponent", "put the exponent in brackets")
-        if before.kind == "x" and first.kind == "[" and not first.spaced:
-            raise _ambiguous("x[...]")
         lone_x = first.kind == "x" and first.spaced and after.spaced
         if lone_x and before.kind in CLOSERS.values() and after.kind in _FACTOR_STARTS:
             raise _ambiguous("an x between two factors", "write products with '*'")
@@ -98,6 +100,8 @@ class Parser(Cursor):
         factor = self._power()
         if mixed_number and first.kind == "frac" and not factor.varies:
             raise _ambiguous("a number followed by a fraction")
+        if first.kind == "[" and not factor.varies:
+            raise _ambiguous("a constant in square brackets", "write products with '*'")
         if first.spaced and self.depth == 0:
             if first.kind in (*CLOSERS, "e") and not factor.varies:
                 raise _ambiguous("a constant after a space", "write products with '*'")

@@ -41,6 +41,8 @@ _LABEL = re.compile(
     |lambda\ x\s*:|x\s*(?:->|↦|\\mapsto)""",
     re.VERBOSE,
 )
+_CASES = re.compile(r"\\begin\{cases\}(.*?)\\end\{cases\}", re.DOTALL)
+_CASE_WORD = re.compile(r"(?:\\text\{ ?)?\b(?:(otherwise|else)|if|for)\b(?: ?\})?")
 
 
 def parse_formula(text: str) -> Formula:
@@ -61,6 +63,7 @@ def read_formula(text: str) -> tuple[Formula, str]:
     inner, outside = _unwrap(text)
     if not inner:
         raise FormulaError("the formula is missing")
+    inner = _CASES.sub(_as_piecewise, inner, count=1)
     parser = Parser(inner)
     formula = Formula(parser.expression())
     last, following = parser.peek(-1), parser.peek()
@@ -102,6 +105,15 @@ def _unwrap(text: str) -> tuple[str, list[str]]:
         else:
             break
     return text.strip(), outside
+
+
+def _as_piecewise(cases: re.Match[str]) -> str:
+    rows = []
+    for row in filter(str.strip, cases[1].split("\\\\")):
+        value, _, condition = row.partition("&")
+        condition = _CASE_WORD.sub(lambda word: "true" if word[1] else "", condition)
+        rows.append(f"({value.strip(' ,')},{condition.strip(' ,.')})")
+    return f" piecewise({','.join(rows)})"
 
 
 def _refuse_list(text: str, gaps: list[int]) -> None:

@@ -82,8 +82,9 @@ def _sign_changes(expression: Node, scan: Array) -> Array:
     exact = zero & ~beside_zero
     cells = np.flatnonzero((np.abs(np.diff(signs)) > 0) & ~exact[:-1] & ~exact[1:])
     _limit(cells.size)
+    on_scan: Array = scan[exact]
     if not cells.size:
-        return scan[exact]
+        return on_scan
     low, high, rows = scan[cells], scan[cells + 1], np.arange(cells.size)
     # Cutting all brackets in 64 at once takes far fewer evaluations than a scalar root finder.
     for _ in range(10):
@@ -95,4 +96,4 @@ def _sign_changes(expression: Node, scan: Array) -> Array:
         if np.all(high - low <= np.spacing(high)):
             break
     low_is_closer = np.abs(values[rows, first - 1]) < np.abs(values[rows, first])
-    return np.concatenate([scan[exact], np.where(low_is_closer, low, high)])
+    return np.concatenate([on_scan, np.where(low_is_closer, low, high)])

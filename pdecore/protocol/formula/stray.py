@@ -6,8 +6,10 @@ import unicodedata
 from pdecore.protocol.formula.functions import SPELLINGS
 from pdecore.protocol.formula.tokens import fold
 
-_COMMENT = re.compile(r"#|(?://|%)\s*(?=[a-z]{3,}\s|[a-z]{4,}$)")
-_CHAT_MARKUP = re.compile(r"<\|[^<>]{0,40}\|>|</?[a-z_]{3,30}>|</s>|\bto=[\w.:-]*")
+_COMMENT = re.compile(r"#.*|(?://|%) ?(?=[a-z]{3,} [a-z]).*")
+_CHAT_MARKUP = re.compile(r"<\|[^<>]{0,40}\|>|</?[a-z_]{3,30}>|</s>|<br ?/?>")
+# A routing token such as "to=all:final", and the plain words and numbers that trail it.
+_ROUTING = re.compile(r"(?<![a-z])to=[\w.:-]*(?:\s+[^\W\d_x]\w+(?![\w(])(?:\s+\d+\b)*)*")
 _WHOLE_DOMAIN = re.compile(
     r"""^[\s,(]*(?:(?:for|on|over|with)\s+)?(?:all\s+)?
     (?:(?:x\s*(?:in|∈|\\in)\s*|(?<=[nr]\s))[\[(]\s*0\s*,\s*1\s*[\])]
@@ -15,16 +17,22 @@ _WHOLE_DOMAIN = re.compile(
     re.VERBOSE,
 )
 _SEPARATOR = re.compile(r"\s*(?:[—―→]|-+>|-+\s|[.,;:](?:\s|$)|(?<=\s)[(\[])\s*")
-_LITTER = ' \t\r\n_`"“”$}】。'
+_LITTER = ' \t\r\n_`"“”$}【】。'
 
-# Words that tie what follows to the formula when they come straight after it.
+# Words that tie what follows to the formula, even after punctuation.
 _CONNECTIVE = re.compile(
-    r"""(?:for|on|in|if|when|whenever|where|while|with|without|and|or|but|by|of|over|from|at|per
-    |between|then|until|inside|outside|within|except|unless|mod|modulo|only|above|below|under|upon
-    |near|around|left|right|first\ half|second\ half|to\ the|up\ to|into|after|before|about|less
-    |more|dot|no|not|prime|inverse|square|cube|twice|half|negative|positive|factorial
-    |alpha|beta|gamma|delta|epsilon|eps|lambda|omega|phi|psi|sigma|tau|theta|kappa|rho|eta|chi|inf
-    |two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million|percent)(?![a-z])""",
+    r"""(?:for|on|in|if|when|whenever|where|while|with|without|and|or|but|by|of|over|from|per|then
+    |between|until|inside|outside|within|except|unless|mod|modulo|only|above|below|under|upon
+    |up\ to|to\ the|into|after|before|no|not|twice|factorial
+    |(?:left|right|first|second)\ half)(?![a-z])""",
+    re.VERBOSE,
+)
+# Words that could be a factor or an operation when nothing but a space comes before them.
+_OPERAND_WORD = re.compile(
+    r"""(?:alpha|beta|gamma|delta|epsilon|eps|lambda|omega|phi|psi|sigma|tau|theta|kappa|rho|eta|chi
+    |one|two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million|percent|half|inf|nan
+    |sine|cosine|gauss(?:ian)?|exponential|sinc|floor|ceil|step|indicator|bump|hat|tent|window
+    |near|around|left|right|about|less|more|dot|prime|inverse|cube|negative|positive)(?![a-z])""",
     re.VERBOSE,
 )
 # Words that change the function, or take it back, wherever they stand.
@@ -34,6 +42,7 @@ _QUALIFIER = re.compile(
     |reflect(?:ed)?|mirror(?:ed)?|flip(?:ped)?|revers(?:ed?)|restrict\w*|truncat\w*|clip(?:ped)?
     |clamp\w*|cut|windowed|weighted\ (?:by|with)|modulated|damped|composed|convolved|negated?
     |doubled|halved|tripled|inverted|differentiated?|integrated|derivative\ of\ (?:it|th)\w*
+    |its\ (?:\w+\ )?(?:derivative|square|inverse|negative)|negative(?=\W*$)|to\ \w+\ order
     |otherwise|elsewhere|else|instead|actually|rather|wait|sorry|oops|replac\w*|substitut\w*
     |(?:on|in|for|over)\ the\ \w+\ (?:half|third|quarter)|zero\ (?:on|for|outside|beyond|after))
     (?![a-z])|平方|立方|乘|除以|加上|减去""",
@@ -47,15 +56,17 @@ _MATHEMATICS = re.compile(
     re.VERBOSE,
 )
 _NAMED_FIELD = re.compile(r"(?<![a-z])[abcfu]'*\(x\)")
-_SYMBOL_OR_CALL = re.compile(r"[a-z]\w{0,30}[(\[{]|(?<![a-z])x(?![a-z])")
+_CALL = re.compile(r"[a-z]\w{0,30}[(\[{]")
+_OPERAND = re.compile(r"(?<![\w.])\d|(?<![a-z])x(?![a-z])")
 _FIRST_WORD = re.compile(r"[a-zα-ω]+")
 
 
 def is_droppable(tail: str) -> bool:
     """Whether `tail`, which follows a complete formula, is surely no part of it."""
-    text = _CHAT_MARKUP.sub(" ", fold(tail))
-    if comment := _COMMENT.search(text):
-        text = text[: comment.start()]
+    text = _COMMENT.sub("", _CHAT_MARKUP.sub(" ", fold(tail)))
+    if _QUALIFIER.search(text):
+        return False
+    text = _ROUTING.sub(" ", text)
     text = _WHOLE_DOMAIN.sub("", re.sub(r"\\q?quad|\\text|\\\\\s*$", " ", text), count=1)
     if re.match(r"_(?:[{\d]|[a-z](?![a-z]))", text):
         return False  # A subscript.
@@ -63,7 +74,7 @@ def is_droppable(tail: str) -> bool:
     text = text[separator.end() if separator else 0 :].strip(_LITTER).lstrip("{ ")
     if text in ("", "."):
         return True
-    if _QUALIFIER.search(text) or _MATHEMATICS.search(text):
+    if _MATHEMATICS.search(text):
         return False
     return _is_remark(text) if separator else _is_noise(text)
 
@@ -71,23 +82,28 @@ def is_droppable(tail: str) -> bool:
 def _is_remark(text: str) -> bool:
     """Judge the words after a dash, a bracket or a stop, which may name x but not compute."""
     text = re.sub(r"^(?:an?|i|i'll|e\.g\.|i\.e\.,?|for the) (?=[a-z]{2})", "remark ", text)
-    text = re.sub(r"(?<![a-z])x\s*[=≈]\s*[\d.]+", "", _NAMED_FIELD.sub("", text))
-    return _opens_with_word(text) and not _SYMBOL_OR_CALL.search(text)
+    text = re.sub(r"^\d{1,2}(?:st|nd|rd|th)\b", "remark", _NAMED_FIELD.sub("", text))
+    return _opens_with_word(text) and not _CALL.search(text)
 
 
 def _is_noise(text: str) -> bool:
     """Judge tokens that follow with no punctuation, where a number could be an operand."""
     text = _NAMED_FIELD.sub("", text) if text.startswith("to ") else text
-    has_operand = re.search(r"(?<![\w.])\d", text) or _SYMBOL_OR_CALL.search(text)
-    return _opens_with_word(text) and not has_operand
+    has_operand = _OPERAND.search(text) or _CALL.search(text)
+    return _opens_with_word(text) and not (has_operand or _OPERAND_WORD.match(text))
 
 
 def _opens_with_word(text: str) -> bool:
     word = _FIRST_WORD.match(text)
     if word is None:
-        # Letters of other scripts, and emoji; not signs, brackets or digits.
-        return bool(text) and (
-            unicodedata.category(text[0]) in ("Lo", "Ll") or text[0] >= "\U0001f300"
-        )
+        return bool(text) and _is_foreign(text[0])
     is_symbol = len(word[0]) < 3 and word[0] not in ("to", "as", "so", "it", "we")
     return not (is_symbol or not word[0].isascii() or _CONNECTIVE.match(text))
+
+
+def _is_foreign(char: str) -> bool:
+    """Whether `char` is a letter of another script or an emoji, and so no sign or digit."""
+    category = unicodedata.category(char)
+    is_letter = category in ("Lo", "Ll", "Mn", "Mc") and "\u0400" <= char < "\u1d00"
+    is_emoji = category == "So" and ("\u2600" <= char < "\u2794" or char >= "\U0001f300")
+    return is_letter or is_emoji or (category == "Lo" and char >= "\u3040")

@@ -30,10 +30,10 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ˣ"
 _LOWERED = str.maketrans(_RAISED, "0123456789+-()x")
 
 _SYMBOLS = {
-    **{symbol: symbol for symbol in (*"+-*/^()[]{}|,<>", "<=", ">=")},
+    **{symbol: symbol for symbol in (*"+-*/^()[]{}|,<>?:", "<=", ">=")},
     **{"**": "^", ".^": "^", ".*": "*", "./": "/", "&": "and", "&&": "and"},
     **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "π": "pi", "√": "√"},
-    **{r"\{": "{", r"\}": "}"},
+    **{r"\{": "{", r"\}": "}", r"\*": "*", r"\*\*": "^"},
 }
 _KEYWORDS = {word: word for word in ("x", "pi", "e", "if", "else", "and", "or", "true")}
 _MACROS = {
@@ -57,7 +57,7 @@ _TOKEN = re.compile(
   | \\(?P<macro>[a-z]+)
   | (?:(?:np|numpy|math|sympy|sp|sym|torch|jnp|scipy\.special|special)\.)?
     (?P<word>(?:log1p|log10|log2|expm1)(?![0-9])|eval_[a-z]+|[a-z]+)
-  | (?P<symbol>\*\*|\.[*/^]|[<>]=|&&|\\[{{}}]|<\||</|<[a-z_]{{3,30}}>|-+>|--(?=\ )|//|.)
+  | (?P<symbol>\*\*|(?:\\\*){{1,2}}|\.[*/^]|[<>]=|&&|\\[{{}}]|<\||</|<[a-z_]{{3,30}}>|--?>|--(?=\ )|//|.)
     """,
     re.VERBOSE | re.DOTALL,
 )
