@@ -1,0 +1,1 @@
+"""Speed and memory targets. Run one with `./run python -m benchmarks.NAME`."""

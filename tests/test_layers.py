@@ -1,0 +1,35 @@
+"""Imports inside the package point one way."""
+
+import re
+
+from pdecore import layout
+
+LAYERS = [
+    {"errors", "hashing", "layout"},
+    {"numerics"},
+    {"schema", "protocol"},
+    {"policies", "providers", "archive", "provenance"},
+    {"config", "sessions"},
+    {"analysis"},
+    {"reporting"},
+    {"cli", "__main__", "__init__"},
+]
+RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
+SOURCES = {
+    path.relative_to(layout.PACKAGE): path.read_text() for path in layout.PACKAGE.rglob("*.py")
+}
+
+
+def test_no_module_imports_a_higher_layer():
+    upward = [
+        f"{path} imports {imported}"
+        for path, source in SOURCES.items()
+        for imported in re.findall(r"^\s*(?:from|import) pdecore\.(\w+)", source, re.M)
+        if RANK[imported] > RANK[path.parts[0].removesuffix(".py")]
+    ]
+    assert upward == []
+
+
+def test_the_package_never_imports_snakemake():
+    pattern = re.compile(r"^\s*(from|import) snakemake", re.M)
+    assert [path for path, source in SOURCES.items() if pattern.search(source)] == []

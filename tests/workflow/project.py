@@ -1,0 +1,55 @@
+"""A copy of the project in which tests run the real Snakemake."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import yaml
+
+from pdecore.analysis.tables import read_table
+from tests.support import ROOT
+
+PARTS = ("pdecore", "workflow", "config", "paper", "archive", "provenance")
+FILES = ("Snakefile", "pyproject.toml", "run")
+
+# Few seeds, for tests that are not about the controls.
+QUICK = {"controls": {"archived_seeds": "1-2", "fresh_seeds": "1001-1002", "grid_factors": [1]}}
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+
+    @classmethod
+    def create(cls, root):
+        ignore = shutil.ignore_patterns("manifest.json")
+        for part in PARTS:
+            shutil.copytree(ROOT / part, root / part, ignore=ignore)
+        for name in FILES:
+            shutil.copy2(ROOT / name, root)
+        return cls(root)
+
+    def configure(self, **settings):
+        (self.root / "config/config.yaml").write_text(yaml.safe_dump(settings))
+
+    def snakemake(self, *arguments, succeeds=True, env=None):
+        """Everything that Snakemake and its jobs print."""
+        result = subprocess.run(
+            [sys.executable, "-m", "snakemake", *arguments],
+            cwd=self.root,
+            env={**os.environ, "PYTHONPATH": str(self.root), **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=600,
+        )
+        assert (result.returncode == 0) == succeeds, result.stdout
+        return result.stdout
+
+    def pending_rules(self, target="paper"):
+        return set(re.findall(r"^(?:local)?rule (\w+):", self.snakemake(target, "-n"), re.M))
+
+    def table(self, name):
+        return read_table(self.root / f"results/tables/{name}.csv")
