@@ -11,7 +11,7 @@ import yaml
 from pdecore.analysis.tables import read_table
 from tests.support import ROOT
 
-PARTS = ("pdecore", "workflow", "config", "paper", "archive", "provenance")
+PARTS = ("pdecore", "workflow", "profiles", "config", "paper", "archive", "provenance")
 FILES = ("Snakefile", "pyproject.toml", "run")
 
 # Few seeds, for tests that are not about the controls.
