@@ -71,7 +71,8 @@ NOT_DROPPED = [
     " to=all *exp(x)", "<|x|>*2", " assistant (1+x)", " - a", " - a*x", " - half", " – k", ", 2",
     r" \cdot \alpha", r" \chi_{[0,1/2]}", " (with x -> 1-x)", " gaussian",
     " - its mean", " \\", "[1]", " (left half)", " (its derivative)", " (negative)",
-    " to fourth order", " to=all times two", " to=all 2", " to=all code exp(x)", " <sup>2</sup>", " # one\n*exp(x)",
+    " to fourth order",
+    " to=all times two", " to=all 2", " to=all code exp(x)", " <sup>2</sup>", " # one\n*exp(x)",
 ]  # fmt: skip
 
 REFUSED = [

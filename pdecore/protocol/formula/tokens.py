@@ -57,7 +57,8 @@ _TOKEN = re.compile(
   | \\(?P<macro>[a-z]+)
   | (?:(?:np|numpy|math|sympy|sp|sym|torch|jnp|scipy\.special|special)\.)?
     (?P<word>(?:log1p|log10|log2|expm1)(?![0-9])|eval_[a-z]+|[a-z]+)
-  | (?P<symbol>\*\*|(?:\\\*){{1,2}}|\.[*/^]|[<>]=|&&|\\[{{}}]|<\||</|<[a-z_]{{3,30}}>|--?>|--(?=\ )|//|.)
+  | (?P<symbol>\*\*|(?:\\\*){{1,2}}|\.[*/^]|[<>]=|&&|\\[{{}}]
+      |<\||</|<br|<[a-z_]{{3,30}}>|--?>|--(?=\ )|//|.)
     """,
     re.VERBOSE | re.DOTALL,
 )
