@@ -1,13 +1,41 @@
 """One model behind one call, with the retries done."""
 
+import copy
+import random
+import re
 import threading
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 
+from pdecore.providers.errors import CancelledError, ProviderError
+from pdecore.providers.explanations import advice_for, final_error
+from pdecore.providers.failures import Failure, transport_failure
+from pdecore.providers.keys import read_key, redact, require_keys
 from pdecore.providers.settings import ModelSettings
+from pdecore.providers.texts import encodable, join_lines, sendable, split_thinking
 from pdecore.providers.types import Attempt, Completion, Message
+from pdecore.providers.wire import Wire, parse_json
+
+FIRST_WAIT = 1.0
+LONGEST_BACKOFF = 60.0
+LONGEST_REQUESTED_WAIT = 600.0
+_LONGEST_MESSAGE = 500
+# Stands in for a key, since an SDK that is given none takes one from the environment.
+_NO_KEY = "none"
+# The SDKs' modules import one another in circles, which is unsafe from several threads at once.
+_importing = threading.Lock()
 
 
 class Provider:
+    """Holds no state between calls, so threads can share one."""
+
+    def __init__(self, settings: ModelSettings, wire: Wire, key: str | None) -> None:
+        self.settings = settings
+        self._wire = wire
+        self._key = key
+
     def complete(
         self,
         system: str,
@@ -16,8 +44,94 @@ class Provider:
         on_attempt: Callable[[Attempt], None] | None = None,
         cancelled: threading.Event | None = None,
     ) -> Completion:
-        raise NotImplementedError
+        """The model's next reply, or a `ProviderError`. `on_attempt` hears of every request.
+
+        `cancelled` ends a wait but not a request under way, whose reply is paid for.
+        """
+        system, messages = encodable(system), sendable(messages)
+        report = on_attempt or (lambda attempt: None)
+        cancelled = cancelled or threading.Event()
+        tries = 0
+        while not cancelled.is_set():
+            tries += 1
+            started = datetime.now(UTC).isoformat(timespec="milliseconds")
+            clock = time.monotonic()
+            result = self._request(system, messages)
+            seconds = round(time.monotonic() - clock, 3)
+            if isinstance(result, Completion):
+                report(Attempt(started, seconds, "ok", 200))
+                return result
+            wait = wait_after(result, tries) if tries <= self.settings.max_retries else None
+            report(
+                Attempt(started, seconds, result.outcome, result.status, result.message, wait or 0)
+            )
+            if wait is None:
+                raise final_error(result, self.settings, tries)
+            cancelled.wait(wait)
+        raise CancelledError(f"{self.settings.model}: stopped before the next request")
+
+    def _request(self, system: str, messages: Sequence[Message]) -> Completion | Failure:
+        """Failures are returned, so that no traceback chains to an SDK's error with a key in it."""
+        try:
+            return self._finish(self._wire.read(parse_json(self._wire.send(system, messages))))
+        except Exception as error:
+            failure = error if isinstance(error, Failure) else transport_failure(error)
+            failure = failure or Failure("rejected", f"{type(error).__name__}: {error}")
+        # OpenAI quotes both ends of a refused key around a row of asterisks.
+        words = self._safe(failure.message).split()
+        line = " ".join("[redacted]" if re.search(r"\w\*{4}", word) else word for word in words)
+        return replace(failure, message=line[:_LONGEST_MESSAGE])
+
+    def _finish(self, reply: Completion) -> Completion:
+        text, thoughts = split_thinking(reply.text)
+        blank = reply.stop_reason == "complete" and not text.strip()
+        stop_reason = "empty" if blank else reply.stop_reason
+        advice = reply.advice or advice_for(stop_reason, reply.usage, self.settings)
+        return Completion(
+            text=self._safe(text),
+            reasoning=self._safe(join_lines(reply.reasoning, thoughts)),
+            stop_reason=stop_reason,
+            usage=reply.usage,
+            sent=copy.deepcopy(self._wire.sent),
+            served_model=self._safe(reply.served_model) if reply.served_model else None,
+            advice=self._safe(advice) if advice else None,
+        )
+
+    def _safe(self, text: str) -> str:
+        return redact(encodable(text), self._key)
+
+
+def wait_after(failure: Failure, tries: int) -> float | None:
+    """Seconds until the next try, or None if there should be none. Jitter parts the threads."""
+    if not failure.transient or (failure.retry_after or 0) > LONGEST_REQUESTED_WAIT:
+        return None
+    if failure.retry_after is not None:
+        return failure.retry_after * random.uniform(1, 1.25)
+    return min(LONGEST_BACKOFF, FIRST_WAIT * 2.0 ** (tries - 1)) * random.uniform(0.5, 1)
 
 
 def make_provider(settings: ModelSettings) -> Provider:
-    raise NotImplementedError
+    if settings.provider == "mock":
+        raise ProviderError("the mock model is a script, and has no provider to call")
+    require_keys([settings])
+    key = read_key(settings)
+    with _importing:
+        try:
+            return Provider(settings, _wire_type(settings)(settings, key or _NO_KEY), key)
+        except Exception as error:  # Such as a broken install, or a bad proxy variable.
+            reason = redact(f"{type(error).__name__}: {error}", key)
+    raise ProviderError(f"{settings.model}: cannot set up the {settings.provider} SDK ({reason})")
+
+
+def _wire_type(settings: ModelSettings) -> Callable[[ModelSettings, str], Wire]:
+    if settings.provider == "anthropic":
+        from pdecore.providers.anthropic_messages import AnthropicMessages
+
+        return AnthropicMessages
+    if settings.provider == "google":
+        from pdecore.providers.google_content import GoogleContent
+
+        return GoogleContent
+    from pdecore.providers.openai_chat import OpenAIChat
+
+    return OpenAIChat

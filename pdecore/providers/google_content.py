@@ -1,0 +1,96 @@
+"""The Gemini API's generateContent."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from google import genai
+from google.genai import errors, types
+
+from pdecore.providers.failures import http_failure, unusable_reply
+from pdecore.providers.settings import ModelSettings
+from pdecore.providers.types import Completion, Message, Usage
+from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, text_at
+
+_STOPS = Stops(
+    complete={"STOP", ""},
+    truncated={"MAX_TOKENS", "CONTINUATION"},
+    blocked={"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"},
+)
+_ROLES = {"user": "user", "assistant": "model"}
+
+
+class GoogleContent:
+    def __init__(self, settings: ModelSettings, key: str) -> None:
+        options = types.HttpOptions(
+            base_url=settings.base_url and settings.base_url.removesuffix("/v1beta"),
+            timeout=math.ceil(settings.timeout * 1000),
+            retry_options=types.HttpRetryOptions(attempts=1),
+        )
+        self._client = genai.Client(vertexai=False, api_key=key, http_options=options)
+        self._generation = only_set(
+            temperature=settings.temperature,
+            maxOutputTokens=settings.max_tokens,
+            thinkingConfig=_thinking(settings.reasoning_effort),
+        )
+        self.sent = {"model": settings.model, **self._generation}
+
+    def send(self, system: str, messages: Sequence[Message]) -> str:
+        request = only_set(
+            contents=[{"role": _ROLES[m.role], "parts": [{"text": m.text}]} for m in messages],
+            systemInstruction={"parts": [{"text": system}]} if system.strip() else None,
+            generationConfig=self._generation,
+        )
+        # As extra_body the request goes out exactly as `sent` records it.
+        config = types.GenerateContentConfig(
+            http_options=types.HttpOptions(extra_body=request),
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            should_return_http_response=True,
+        )
+        try:
+            answer = self._client.models.generate_content(
+                model=self.sent["model"], contents="replaced by extra_body", config=config
+            )
+        except errors.APIError as error:
+            headers = getattr(error.response, "headers", {})
+            raise http_failure(error.code, headers, json.dumps(error.details)) from None
+        return (answer.sdk_http_response and answer.sdk_http_response.body) or ""
+
+    def read(self, body: object) -> Completion:
+        candidate = at(body, "candidates", 0)
+        block_reason = text_at(body, "promptFeedback", "blockReason")
+        if not (isinstance(candidate, dict) or block_reason or at(body, "usageMetadata")):
+            raise unusable_reply(body)
+        stop_reason, advice = _STOPS.read(text_at(candidate, "finishReason"))
+        if block_reason:
+            stop_reason, advice = "blocked", f"the provider blocked the prompt ({block_reason})"
+        parts = list_at(candidate, "content", "parts")
+        return Completion(
+            text="".join(text_at(part, "text") for part in parts if not at(part, "thought")),
+            reasoning="".join(text_at(part, "text") for part in parts if at(part, "thought")),
+            stop_reason=stop_reason,
+            usage=_usage(at(body, "usageMetadata")),
+            served_model=text_at(body, "modelVersion"),
+            advice=advice,
+        )
+
+
+def _thinking(effort: str | None) -> dict[str, Any] | None:
+    if effort is None:
+        return None
+    if effort in ("none", "0"):
+        return {"thinkingBudget": 0}
+    if effort.isdecimal():
+        return {"thinkingBudget": int(effort), "includeThoughts": True}
+    return {"thinkingLevel": effort.upper(), "includeThoughts": True}
+
+
+def _usage(counts: object) -> Usage:
+    thoughts = count_at(counts, "thoughtsTokenCount")
+    return Usage(
+        input_tokens=count_at(counts, "promptTokenCount"),
+        output_tokens=count_at(counts, "candidatesTokenCount") + thoughts,
+        reasoning_tokens=thoughts,
+        cached_tokens=count_at(counts, "cachedContentTokenCount"),
+    )

@@ -1,0 +1,78 @@
+"""What each provider's module supplies, and tolerant access to the JSON that servers send.
+
+The SDKs send requests, but replies are read from the raw JSON: the SDKs' own parsers fail in
+different ways on the half-conforming bodies of proxies and local servers.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pdecore.providers.types import Completion, Message, StopReason
+
+
+class Wire(Protocol):
+    """One provider's request and reply format. Both methods fail by raising a `Failure`."""
+
+    sent: dict[str, Any]
+
+    def send(self, system: str, messages: Sequence[Message]) -> str:
+        """Make exactly one request, and return the body of the answer."""
+
+    def read(self, body: object) -> Completion: ...
+
+
+@dataclass(frozen=True)
+class Stops:
+    """A provider's own words for why a reply ended."""
+
+    complete: set[str]
+    truncated: set[str]
+    blocked: set[str]
+
+    def read(self, word: str) -> tuple[StopReason, str | None]:
+        """Our stop reason, and a note where it says less than the provider's word."""
+        if word in self.complete:
+            return "complete", None
+        if word in self.truncated:
+            return "truncated", None
+        if word in self.blocked:
+            return "blocked", f"the provider blocked the reply ({word})"
+        return "other", f"the reply ended for an unusual reason ({word})"
+
+
+def parse_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def at(value: object, *path: str | int) -> object:
+    """`value[a][b]...`, or None where the JSON has another shape."""
+    for step in path:
+        if isinstance(step, int):
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: object, *path: str | int) -> str:
+    found = at(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def count_at(value: object, *path: str | int) -> int:
+    found = at(value, *path)
+    return int(found) if isinstance(found, int | float) and 0 <= found < 2**53 else 0
+
+
+def list_at(value: object, *path: str | int) -> list[object]:
+    found = at(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def only_set(**settings: object) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
