@@ -1,0 +1,46 @@
+from pdecore.provenance.git import git_state
+from pdecore.provenance.lineage import files_under, leaves, trace
+
+SOURCES = [
+    layout.PACKAGE,
+    workflow.main_snakefile,
+    Path(workflow.basedir, "workflow"),
+    "config",
+    *workflow.configfiles,
+    layout.MANUSCRIPT,
+    layout.PINNED_HASHES,
+    "requirements.txt",
+    "pyproject.toml",
+    "run",
+]
+
+
+def paper_origins(wildcards):
+    """Called late: the target is declared after this file, and `verify` must not need it."""
+    return trace("paper", workflow.rules, skip="manifest")
+
+
+rule manifest:
+    """Hash every input, source file and output of the target `paper`."""
+    input:
+        outputs=lambda wildcards: list(paper_origins(wildcards)),
+        inputs=lambda wildcards: leaves(paper_origins(wildcards)),
+        code=lambda wildcards: files_under(*SOURCES),
+    output:
+        layout.MANIFEST,
+    log:
+        layout.log("manifest"),
+    params:
+        origins=paper_origins,
+        config=settings.model_dump(mode="json"),
+        git=lambda wildcards: git_state([*SOURCES, layout.PUBLISHED.parent]),
+    script:
+        "../scripts/manifest.py"
+
+
+rule verify:
+    """Rehash the manifest's files and name those that changed. With no input, it builds nothing."""
+    log:
+        layout.log("verify"),
+    script:
+        "../scripts/verify.py"
