@@ -1,0 +1,13 @@
+"""The facts that the manuscript states. `facts` in NAME.py is `NAME` in the Markdown."""
+
+import pkgutil
+from importlib import import_module
+
+from pdecore.reporting.results import Facts, Results
+
+
+def collect_facts(results: Results) -> Facts:
+    return {
+        module.name: import_module(f"{__name__}.{module.name}").facts(results)
+        for module in pkgutil.iter_modules(__path__)
+    }

@@ -1,0 +1,54 @@
+"""Who played, on what, and where the records came from."""
+
+import pandas as pd
+
+from pdecore.reporting.results import ENGINE, Facts, Results, difficulties_in, task_set
+
+
+def facts(results: Results) -> Facts:
+    runs = results.runs
+    models, scripts = runs[~runs["scripted"]], runs[runs["scripted"]]
+    tables, logs = runs[runs["source"] == "table"], runs[runs["source"] == "log"]
+    hashed = runs["prompt_hash"].notna()
+
+    def names(rows: pd.DataFrame) -> list[str]:
+        return [results.names[arm] for arm in rows["arm"].unique()]
+
+    return {
+        "runs": len(runs),
+        "tasks": len(task_set(runs)),
+        "difficulties": difficulties_in(runs),
+        "models": models["model"].nunique(),
+        "model_arms": names(models),
+        "scripts": scripts["model"].nunique(),
+        "scripted_arms": list(scripts["arm"].unique()),
+        "scripted_runs": len(scripts),
+        "table_runs": len(tables),
+        "table_arms": names(tables),
+        "log_runs": len(logs),
+        "log_arms": names(logs),
+        "replaced_runs": results.validation["replaced_runs"],
+        "published_runs": len(tables) + results.validation["replaced_runs"],
+        "mixed_prompts": bool(hashed.any() and not hashed.all()),
+        "new_prompt_arms": names(runs[hashed]),
+        "other_engine_arms": names(runs[runs["engine"] != ENGINE]),
+        "repeated": bool(runs.duplicated(["arm", "difficulty", "seed"]).any()),
+        "unscored": int(runs["error"].isna().sum()),
+        "auto_submitted": int((runs["status"] == "auto_submitted").sum()),
+        "zero_source_tasks": len(task_set(runs[runs["zero_source"]])),
+        "most_tasks_a_cell": int(runs.groupby(["arm", "difficulty"])["seed"].nunique().max()),
+        "arms": [_arm(name, rows) for name, rows in results.by_arm(runs)],
+    }
+
+
+def _arm(name: str, runs: pd.DataFrame) -> Facts:
+    return {
+        "name": name,
+        "model": runs["model"].iloc[0],
+        "condition": runs["condition"].iloc[0],
+        "settings": runs["settings"].iloc[0],
+        "tasks": len(task_set(runs)),
+        "table_runs": int((runs["source"] == "table").sum()),
+        "log_runs": int((runs["source"] == "log").sum()),
+        "unscored": int(runs["error"].isna().sum()),
+    }

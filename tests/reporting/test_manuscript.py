@@ -1,0 +1,207 @@
+"""The real manuscript, filled from made-up runs through the real analysis."""
+
+import re
+import shutil
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+import typst
+from pypdf import PdfReader
+
+from pdecore.analysis.controls import controls_table
+from pdecore.analysis.replay import replay_tables
+from pdecore.analysis.statistics import statistics_tables
+from pdecore.analysis.tables import read_table, write_table
+from pdecore.archive.run import Arm, ConfidenceDetail, ConfidenceSummary, Run, RunCommand, RunSolve
+from pdecore.config import ControlSettings
+from pdecore.errors import PdecoreError
+from pdecore.reporting.pandoc import convert
+from pdecore.reporting.results import Results
+from pdecore.reporting.sections import collect_facts
+from pdecore.reporting.templating import figure_links, fill
+from pdecore.reporting.typesetting import typeset
+
+MANUSCRIPT = Path(__file__).parents[2] / "paper"
+FIGURES = "task success tool_use improvement diversity calibration controls conditioning"
+CONTROLS = ControlSettings(
+    difficulties=["easy"], archived_seeds=[1, 2], fresh_seeds=[1001], grid_factors=[1]
+)
+SINES = tuple(RunCommand(k, "query", f"sin({k}*pi*x)", True, False) for k in range(1, 9))
+SURE = ConfidenceSummary(3, 0.3, 0.9, 0.5)
+
+
+def run(model, seed=1, error=1e-4, condition="standard", difficulty="easy", **changes):
+    made = Run(
+        arm=Arm(model, condition, ()),
+        difficulty=difficulty,
+        seed=seed,
+        repeat=1,
+        source="table",
+        origin="made up",
+        status="unscored" if error is None else "submitted",
+        error=error,
+        turns=10,
+        commands=() if error is None else (RunCommand(9, "solve", "", True, False),),
+        solves=() if error is None else (RunSolve(9, 8, error),),
+        family_entropy=0.0,
+        confidence=None,
+    )
+    return replace(made, **changes)
+
+
+def played(model, errors, **changes):
+    return [run(model, seed, error, **changes) for seed, error in enumerate(errors, start=1)]
+
+
+@cache
+def controls():
+    return controls_table(CONTROLS)
+
+
+def results_of(runs, folder):
+    tables = statistics_tables(runs) | replay_tables(runs) | {"controls": controls()}
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.csv")
+    read = {name: read_table(folder / f"{name}.csv") for name in tables}
+    return Results(read, {"replaced_runs": 0}, CONTROLS)
+
+
+def manuscript(results, folder):
+    figures = [str(folder / f"figures/{name}.pdf") for name in FIGURES.split()]
+    facts = collect_facts(results) | {"figures": figure_links(figures, folder / "paper")}
+    return fill(MANUSCRIPT / "paper.md", facts)
+
+
+@pytest.fixture
+def prose(tmp_path):
+    def prose(runs):
+        source = manuscript(results_of(runs, tmp_path), tmp_path)
+        labels = set(re.findall(r"\{#(\w+:\w+)", source))
+        assert set(re.findall(r"@(\w+:\w+)", source)) <= labels
+        words = " ".join(re.sub(r"\$\$.*|\\", "", source).split())
+        assert not re.search(r"\b(nan|one (run|arm|task|pair)s|1 runs)\b| [.,;]( |$)", words)
+        return words
+
+    return prose
+
+
+def test_one_run_from_a_table(prose):
+    words = prose([run("solo")])
+    assert "one run on one task by one language model." in words
+    assert "The language-model arm is solo." in words
+    assert "there is no paired comparison" in words
+    assert "No full logs were supplied" in words
+    assert "The check of source moments is missing" in words
+    assert "Brier scores, confidence gaps and reliability curves are missing" in words
+    assert "we compare none with the controls" in words
+    assert "different prompts" not in words
+
+
+def test_a_clear_winner_is_ranked_first_and_named_as_significant(prose):
+    words = prose(played("weak", [1.0] * 8) + played("strong", [1e-4] * 8))
+    assert "they are strong (8 of 8); weak (0 of 8)." in words
+    assert "one pair differs significantly: strong is ahead of weak on easy tasks" in words
+    assert "| easy | strong | weak | 8 | 1.00 | [1.00, 1.00] | 0.008 | 0.008 |" in words
+    assert "at least six tasks" in words
+    assert "Fixed sine matches that" in words
+
+
+def test_a_tie_and_an_arm_with_other_tasks(prose):
+    tied = played("A", [1e-4, 1.0]) + played("B", [1.0, 1e-4])
+    words = prose([*tied, run("C", difficulty="hard")])
+    assert "A and B played the same two tasks and tie, each with one success in two runs" in words
+    assert "cannot be placed beside them: C succeeds in one of one run." in words
+    assert "no pair differs significantly" in words
+    assert "No outcome could have been significant" in words
+    assert "50%, reached by A and B. Fixed sine exceeds that" in words
+    assert "| C | not run | 1/1" in words
+
+
+def test_a_model_that_beats_fixed_sine_withdraws_the_claim(tmp_path):
+    results = results_of(played("A", [1e-4, 1e-4]), tmp_path)
+    results.tables["controls"]["successes"] = 1
+    source = manuscript(results, tmp_path)
+    assert "Fixed sine falls short" in source
+    assert "no evidence" not in source
+
+
+def test_scripted_runs_are_never_a_language_model(prose):
+    words = prose([*played("Mock-1", [1e-4, 1e-4], source="log"), run("scripted", source="log")])
+    assert "by two scripted players; no language model took part" in words
+    assert "The language-model arm" not in words
+    assert "| Mock-1 (scripted) |" in words
+    assert "we compare none with the controls" in words
+    assert "No run is read from the tables" in words
+    assert "Miller's experiment" not in words
+
+
+def test_an_arm_that_never_solved(prose):
+    words = prose(played("idle", [None, None], source="log"))
+    assert "Two runs ended without a solve; no run of idle was scored." in words
+
+
+def test_full_logs_unlock_curves_and_moments_and_new_prompts_are_flagged(prose):
+    logged = run(
+        "new",
+        source="log",
+        prompt_hash="ab12",
+        commands=(*SINES, RunCommand(9, "solve", "", True, False)),
+        moments=(0.0,) * 8,
+        confidence=SURE,
+        confidence_detail=ConfidenceDetail(((0.9, True), (0.9, False), (0.9, True)), 0, 0),
+    )
+    shy = run("old", confidence=replace(SURE, mean_confidence=0.1))
+    words = prose([shy, logged, run("quiet")])
+    assert "New and archived runs saw different prompts" in words
+    assert "one run from full logs, for new." in words
+    assert "new is overconfident on average. old is underconfident on average." in words
+    assert "No usable report came from quiet." in words
+    assert "They pool three observations of new" in words
+    assert "We recomputed eight source moments" in words
+
+
+def test_two_conditions_are_compared_within_a_model(prose):
+    words = prose(played("A", [1e-4] * 7) + played("A", [1.0] * 7, condition="baseline"))
+    assert "one test and, after correction within each difficulty, one significant" in words
+    assert "| easy | A | A (baseline) | 7 | 1.00 |" in words
+
+
+def test_a_hole_in_a_table_stops_the_build(tmp_path):
+    results = results_of([run("A")], tmp_path)
+    results.tables["controls"]["median_error"] = float("nan")
+    with pytest.raises(PdecoreError, match=r"controls\.md:\d+: 'median_error' has no value"):
+        manuscript(results, tmp_path)
+
+
+def crowd():
+    names = ["a_b & c%", r"\input{x}", "org/" + "very-long-name-" * 4, "模型"]
+    names += [f"model {letter}" for letter in "ABCDEFGHIJK"]
+    return [
+        run(name, seed, 1e-4 if seed > rank else 1.0, difficulty=level, confidence=SURE)
+        for rank, name in enumerate(names)
+        for level in ("easy", "medium", "hard", "extreme")
+        for seed in range(1, 15, 1 if level == "easy" else 7)
+    ]
+
+
+@pytest.mark.parametrize("engine", [pytest.param("pdflatex", marks=pytest.mark.slow), "typst"])
+def test_fifteen_models_fit_the_page(tmp_path, engine):
+    if engine == "pdflatex" and not shutil.which(engine):
+        pytest.skip("pdflatex is not installed")
+    for folder in ("paper", "figures"):
+        (tmp_path / folder).mkdir()
+    picture = typst.compile(b"#set page(width: 3in, height: 2in)", ignore_system_fonts=True)
+    for name in FIGURES.split():
+        (tmp_path / f"figures/{name}.pdf").write_bytes(picture)
+    source, tex, typ, pdf = (tmp_path / f"paper/paper.{s}" for s in ("md", "tex", "typ", "pdf"))
+    source.write_text(manuscript(results_of(crowd(), tmp_path), tmp_path), encoding="utf-8")
+    convert(source, tex if engine == "pdflatex" else typ, MANUSCRIPT)
+    typeset(tex, typ, pdf, engine=engine)
+    printed = "".join("".join(page.extract_text().split()) for page in PdfReader(pdf).pages)
+    assert "lists24of420" in printed
+    assert printed.count("a_b&c%") >= 6
+    if engine == "pdflatex":
+        log = (tmp_path / "paper/latex/paper/paper.log").read_text(errors="replace")
+        assert not re.findall(r"Overfull.*|Float too large.*", log)

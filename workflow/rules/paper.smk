@@ -1,0 +1,46 @@
+from pdecore.provenance.lineage import files_under
+
+
+rule manuscript:
+    """Fill the results into the Markdown, and convert it to LaTeX and typst."""
+    input:
+        source=files_under(layout.MANUSCRIPT),
+        tables=[*STATISTICS, layout.table("controls"), layout.table("replay")],
+        validation=layout.VALIDATION,
+        code=layout.code(
+            "numerics",
+            "analysis",
+            "reporting/markdown",
+            "reporting/pandoc",
+            "reporting/results",
+            "reporting/sections",
+            "reporting/templating",
+        ),
+    output:
+        markdown=layout.PAPER / "paper.md",
+        tex=layout.PAPER / "paper.tex",
+        typst=layout.PAPER / "paper.typ",
+    log:
+        layout.log("manuscript"),
+    params:
+        figures=FIGURES,
+        controls=settings.controls.model_dump(),
+    script:
+        "../scripts/manuscript.py"
+
+
+rule pdf:
+    """Typeset the paper with pdflatex or, where there is no usable TeX, with typst."""
+    input:
+        tex=rules.manuscript.output.tex,
+        typst=rules.manuscript.output.typst,
+        figures=FIGURES,
+        code=layout.code("reporting/typesetting"),
+    output:
+        layout.PAPER / "paper.pdf",
+    log:
+        layout.log("pdf"),
+    params:
+        engine=settings.paper.engine,
+    script:
+        "../scripts/pdf.py"

@@ -1,0 +1,18 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pdecore.errors import exit_on_error
+from pdecore.reporting.typesetting import typeset
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with exit_on_error(snakemake.log[0]):
+    report = typeset(
+        Path(snakemake.input.tex),
+        Path(snakemake.input.typst),
+        Path(snakemake.output[0]),
+        engine=snakemake.params.engine,
+    )
+    print(report)
+    Path(snakemake.log[0]).write_text(f"{report}\n", encoding="utf-8")
