@@ -1,8 +1,11 @@
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from pdecore.archive.download import KAGGLE_URL, download
 from pdecore.archive.pins import read_pins
 from pdecore.errors import exit_on_error
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with exit_on_error(snakemake.log[0]):
     target = snakemake.output[0]

@@ -1,9 +1,12 @@
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from pdecore import layout
 from pdecore.archive.run import write_runs
 from pdecore.archive.study import load_study
 from pdecore.errors import exit_on_error
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with exit_on_error(snakemake.log[0]):
     study = load_study(

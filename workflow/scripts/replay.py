@@ -1,8 +1,11 @@
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from pdecore.analysis.replay import replay_tables
 from pdecore.analysis.tables import write_table
 from pdecore.archive.run import read_runs
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 for name, table in replay_tables(read_runs(snakemake.input.runs)).items():
     write_table(table, snakemake.output[name])
