@@ -1,0 +1,63 @@
+"""Who writes the replies: a provider's model, or a function of the conversation."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from pdecore.policies.scripted import scripted_reply
+from pdecore.providers import (
+    Attempt,
+    Completion,
+    Message,
+    ModelSettings,
+    make_provider,
+    require_keys,
+)
+from pdecore.sessions.spec import PlannedSession
+
+
+class Player(Protocol):
+    """Holds no state of a session, so that it can take one up at any turn."""
+
+    def complete(
+        self,
+        system: str,
+        messages: Sequence[Message],
+        *,
+        on_attempt: Callable[[Attempt], None] | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Completion: ...
+
+
+@dataclass(frozen=True)
+class FunctionPlayer:
+    reply: Callable[[str, Sequence[Message]], str]
+
+    def complete(
+        self,
+        system: str,
+        messages: Sequence[Message],
+        *,
+        on_attempt: Callable[[Attempt], None] | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Completion:
+        return Completion(self.reply(system, messages))
+
+
+class Players:
+    """Gives each session its player. The sessions of one model share a client."""
+
+    def __init__(self) -> None:
+        self._providers: dict[ModelSettings, Player] = {}
+
+    def __call__(self, planned: PlannedSession) -> Player:
+        spec, settings = planned.spec, planned.settings
+        if settings.provider == "mock":
+            # The last two turns are for the solve and the submission.
+            queries = min(spec.max_queries, spec.max_turns - 2)
+            return FunctionPlayer(lambda _, history: scripted_reply(len(history) // 2, queries))
+        if settings not in self._providers:
+            require_keys([settings])
+            self._providers[settings] = make_provider(settings)
+        return self._providers[settings]

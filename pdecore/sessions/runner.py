@@ -1,0 +1,243 @@
+"""Play many sessions at once. They wait on the network, so threads do, whatever the core count."""
+
+import sys
+import threading
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from pdecore.errors import PdecoreError
+from pdecore.providers import (
+    AuthenticationError,
+    CancelledError,
+    OutageError,
+    QuotaExhaustedError,
+    RequestRejectedError,
+    require_keys,
+)
+from pdecore.sessions.journal import read_journal
+from pdecore.sessions.ledger import Ledger
+from pdecore.sessions.play import FullContext, OnTurn, PlayedTurn, play_journal
+from pdecore.sessions.players import Player, Players
+from pdecore.sessions.replay import Log, session_log
+from pdecore.sessions.spec import PlannedSession
+from pdecore.sessions.store import locate_journals
+
+DEFAULT_CONCURRENCY = 4
+# After this many sessions of a model fail with no reply between them, the rest are not started.
+_OUTAGES_IN_A_ROW = 3
+
+
+class UnfinishedError(PdecoreError):
+    """Some sessions stopped. `logs` follows the plan, with None for each of those."""
+
+    def __init__(self, message: str, logs: list[Log | None], *, interrupted: bool) -> None:
+        super().__init__(message)
+        self.logs = logs
+        self.interrupted = interrupted
+
+
+def run_sessions(
+    plan: Sequence[PlannedSession],
+    folder: str | Path,
+    *,
+    concurrency: int | Mapping[str, int] = DEFAULT_CONCURRENCY,
+    spending_cap: float | None = None,
+    full_context: FullContext = "stop",
+    on_turn: OnTurn | None = None,
+    progress: bool = True,
+    players: Callable[[PlannedSession], Player] | None = None,
+) -> list[Log]:
+    """Finish the planned sessions, with journals in `folder`, and return their logs in order.
+
+    `concurrency` is the limit for each endpoint, or a limit by endpoint with an entry "default".
+    `on_turn` is called from the sessions' threads, one call at a time. `progress` shows a bar, and
+    then tokens, cost and warnings, on standard error.
+    """
+    if spending_cap is not None and (unpriced := _unpriced(plan)):
+        raise PdecoreError(f"spending_cap needs prices for {', '.join(unpriced)}")
+    batch = _Batch(plan, locate_journals(plan, folder), spending_cap, full_context, on_turn)
+    if players is None:
+        require_keys(plan[index].settings for index in batch.missing)
+    batch.run(players or Players(), concurrency, progress)
+    if progress:
+        print(*batch.report(), sep="\n", file=sys.stderr)
+    return batch.finished_logs()
+
+
+def _unpriced(plan: Sequence[PlannedSession]) -> list[str]:
+    paid = (session for session in plan if session.spec.provider != "mock")
+    return list(dict.fromkeys(s.alias for s in paid if s.settings.prices is None))
+
+
+class _Batch:
+    def __init__(
+        self,
+        plan: Sequence[PlannedSession],
+        paths: Sequence[Path],
+        spending_cap: float | None,
+        full_context: FullContext,
+        on_turn: OnTurn | None,
+    ) -> None:
+        journals = [read_journal(path) for path in paths]
+        self.plan, self.paths = plan, paths
+        self.spending_cap, self.full_context, self.on_turn = spending_cap, full_context, on_turn
+        self.logs = [
+            session_log(session, journal) if journal.finished else None
+            for session, journal in zip(plan, journals, strict=True)
+        ]
+        self.missing = [index for index, log in enumerate(self.logs) if log is None]
+        self.ledger = Ledger(plan, journals)
+        self.lock, self.cancelled = threading.Lock(), threading.Event()
+        self.causes: dict[object, str] = {}
+        self.halted: set[str] = set()
+        self.outages: Counter[str] = Counter()
+        self.crash: BaseException | None = None
+
+    def run(
+        self,
+        players: Callable[[PlannedSession], Player],
+        concurrency: int | Mapping[str, int],
+        progress: bool,
+    ) -> None:
+        queues: dict[str, deque[tuple[int, Player]]] = defaultdict(deque)
+        for index in self.missing:
+            queues[self.plan[index].settings.endpoint].append((index, players(self.plan[index])))
+        self._check_cap()
+        self.bar = tqdm(
+            total=len(self.plan),
+            initial=len(self.plan) - len(self.missing),
+            unit="session",
+            disable=not (progress and self.missing),
+            mininterval=0.2 if sys.stderr.isatty() else 10,
+            miniters=0,
+        )
+        with self.bar:
+            self._wait(
+                [
+                    self._start_worker(queue)
+                    for endpoint, queue in queues.items()
+                    for _ in range(min(len(queue), _limit(concurrency, endpoint)))
+                ]
+            )
+        if self.crash:
+            raise self.crash
+
+    def report(self) -> list[str]:
+        notes = [
+            f"warning: {session}: {note}"
+            for session, log in zip(self.plan, self.logs, strict=True)
+            for note in (log["session"]["notes"] if log else ())
+        ]
+        done = f"{len(self.logs) - self.logs.count(None)} of {len(self.plan)} sessions are finished"
+        return [done, *self.ledger.describe(), *notes]
+
+    def finished_logs(self) -> list[Log]:
+        if unfinished := self.logs.count(None):
+            raise UnfinishedError(
+                f"{unfinished} of {len(self.plan)} sessions are unfinished and have no score "
+                f"({' | '.join(self.causes.values())}). Their turns are saved: run the same "
+                "command again to resume.",
+                self.logs,
+                interrupted=KeyboardInterrupt in self.causes,
+            )
+        return [log for log in self.logs if log is not None]
+
+    def _start_worker(self, queue: deque[tuple[int, Player]]) -> threading.Event:
+        # An event, since Thread.join cannot be called again once Ctrl-C has interrupted it.
+        idle = threading.Event()
+
+        def work() -> None:
+            try:
+                while (job := self._take(queue)) is not None:
+                    self._play(*job)
+            except BaseException as error:
+                self.crash = error
+                self.cancelled.set()
+            finally:
+                idle.set()
+
+        threading.Thread(target=work, daemon=True).start()
+        return idle
+
+    def _wait(self, workers: list[threading.Event]) -> None:
+        for _ in range(2):
+            try:
+                for idle in workers:
+                    idle.wait()
+                return
+            except KeyboardInterrupt:
+                if KeyboardInterrupt not in self.causes:
+                    self.causes[KeyboardInterrupt] = "interrupted"
+                    self.cancelled.set()
+                    message = "Saving the replies under way; Ctrl-C again abandons them."
+                    self.bar.write(message, file=sys.stderr)
+
+    def _take(self, queue: deque[tuple[int, Player]]) -> tuple[int, Player] | None:
+        with self.lock:
+            while queue and not self.cancelled.is_set():
+                index, player = queue.popleft()
+                if self.plan[index].alias not in self.halted:
+                    return index, player
+        return None
+
+    def _play(self, index: int, player: Player) -> None:
+        try:
+            self.logs[index] = play_journal(
+                self.plan[index],
+                self.paths[index],
+                player,
+                on_turn=self._count_turn,
+                cancelled=self.cancelled,
+                full_context=self.full_context,
+            )
+        except CancelledError:
+            return
+        except (PdecoreError, OSError) as error:
+            self._count_failure(index, error)
+            return
+        with self.lock:
+            self.bar.update()
+
+    def _count_turn(self, turn: PlayedTurn) -> None:
+        reply = turn.completion
+        with self.lock:
+            self.ledger.add(turn.session, reply.usage, reply.stop_reason, reply.advice)
+            self.outages[turn.session.alias] = 0
+            self._check_cap()
+            cost = f", cost {self.ledger.cost:.2f}" if self.ledger.cost else ""
+            self.bar.set_postfix_str(f"{self.ledger.tokens:,} tokens{cost}", refresh=False)
+            self.bar.update(0)
+            if self.on_turn:
+                self.on_turn(turn)
+
+    def _count_failure(self, index: int, error: Exception) -> None:
+        alias = self.plan[index].alias
+        # A request refused in mid-session may be that session's own trouble.
+        hopeless = isinstance(error, AuthenticationError | QuotaExhaustedError) or (
+            isinstance(error, RequestRejectedError)
+            and not read_journal(self.paths[index]).of_type("reply")
+        )
+        with self.lock:
+            self.causes.setdefault((alias, type(error)), f"{alias}: {error}")
+            self.outages[alias] += isinstance(error, OutageError)
+            if hopeless or self.outages[alias] >= _OUTAGES_IN_A_ROW:
+                self.halted.add(alias)
+
+    def _check_cap(self) -> None:
+        if self.spending_cap is not None and self.ledger.cost >= self.spending_cap:
+            self.causes["cap"] = (
+                f"the cost of {self.ledger.cost:.4g} has reached spending_cap "
+                f"{self.spending_cap:g}; raise it to go on"
+            )
+            self.cancelled.set()
+
+
+def _limit(concurrency: int | Mapping[str, int], endpoint: str) -> int:
+    limits = concurrency if isinstance(concurrency, Mapping) else {"default": concurrency}
+    limit = limits.get(endpoint, limits.get("default", DEFAULT_CONCURRENCY))
+    if limit < 1:
+        raise PdecoreError(f"concurrency must be at least 1, not {limit}")
+    return limit

@@ -1,0 +1,119 @@
+"""What makes a session the one it is, apart from what may change without paying for it again."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from pdecore.numerics.difficulties import DIFFICULTIES, difficulty_name
+from pdecore.protocol.limits import make_limits
+from pdecore.protocol.prompts import make_prompt
+from pdecore.providers import ModelSettings
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+
+@dataclass(frozen=True)
+class SessionSpec:
+    """Everything that can change a reply or its answer. A field added later must default to None,
+    which leaves the keys of existing journals as they are.
+    """
+
+    track: str
+    provider: str
+    model: str
+    server: str | None
+    """Host and path, without the port."""
+    temperature: float | None
+    reasoning_effort: str | None
+    max_tokens: int | None
+    difficulty: str
+    seed: int
+    condition: str
+    repeat: int
+    engine: str
+    max_queries: int
+    max_turns: int
+    min_queries: int | None
+    prompt_hash: str
+
+    @cached_property
+    def key(self) -> str:
+        return spec_key(asdict(self))
+
+
+@dataclass(frozen=True)
+class PlannedSession:
+    """A spec, and what is needed to play it."""
+
+    spec: SessionSpec
+    alias: str
+    settings: ModelSettings
+    template: str | None = None
+    """A custom prompt's text."""
+
+    def __str__(self) -> str:
+        spec = self.spec
+        task = f"{spec.difficulty} seed {spec.seed}"
+        return f"{self.alias}: {task}, {spec.condition}, repeat {spec.repeat}"
+
+    @property
+    def stem(self) -> str:
+        """A relative path without a suffix. It is for people: nothing is read back from it."""
+        spec, folder = self.spec, re.sub(r"^\.|[^A-Za-z0-9._+-]", "_", self.alias)[:80]
+        task = f"{spec.difficulty}_s{spec.seed}"
+        return f"{folder}/{task}_{spec.condition}_r{spec.repeat}_{spec.key[:12]}"
+
+
+def spec_key(fields: dict[str, object]) -> str:
+    given = {name: value for name, value in fields.items() if value is not None}
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+
+
+def plan_session(
+    settings: ModelSettings,
+    difficulty: str,
+    seed: int,
+    *,
+    alias: str | None = None,
+    condition: str = "standard",
+    repeat: int = 1,
+    engine: str = "reference",
+    max_queries: int | None = None,
+    max_turns: int | None = None,
+    min_queries: int | None = None,
+    prompt: str | None = None,
+) -> PlannedSession:
+    """One session of the classic track. `prompt` is the text of a custom prompt."""
+    difficulty = difficulty_name(difficulty)
+    level = DIFFICULTIES[difficulty]
+    limits = make_limits(level.query_budget, max_queries, max_turns, min_queries)
+    model = "mock" if settings.provider == "mock" else settings.model
+    spec = SessionSpec(
+        track="classic",
+        provider=settings.provider,
+        model=model,
+        server=_server(settings.base_url),
+        temperature=None if settings.temperature is None else float(settings.temperature),
+        reasoning_effort=settings.reasoning_effort,
+        max_tokens=settings.max_tokens,
+        difficulty=difficulty,
+        seed=seed,
+        condition=condition,
+        repeat=repeat,
+        engine=engine,
+        max_queries=limits.max_queries,
+        max_turns=limits.max_turns,
+        min_queries=limits.min_queries,
+        prompt_hash=make_prompt(level.n_basis, limits, condition, prompt).hash,
+    )
+    return PlannedSession(spec, alias or model, settings, prompt)
+
+
+def _server(base_url: str | None) -> str | None:
+    if base_url is None:
+        return None
+    parts = urlsplit(base_url)
+    return f"{'localhost' if parts.hostname in _LOOPBACK else parts.hostname}{parts.path}"
