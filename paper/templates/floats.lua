@@ -30,6 +30,10 @@ local function breakable(word)
     stretch = stretch .. letter
   end
   pieces:insert(pandoc.Str(stretch))
+  if not LATEX then
+    pieces:insert(1, pandoc.RawInline(FORMAT, "#text(hyphenate: false)["))
+    pieces:insert(pandoc.RawInline(FORMAT, "];"))
+  end
   return pieces
 end
 
@@ -39,7 +43,7 @@ local function float(kind, wide, body, caption, label)
     local title = ("\\caption{%s}%s"):format(caption, label and "\\label{" .. label .. "}" or "")
     if not label then title = "\\ContinuedFloat" .. title end
     local content = kind == "table" and title .. "\n" .. body or body .. "\n" .. title
-    return raw(("\\begin{%s}[tbp]\n\\centering\n%s\n\\end{%s}"):format(name, content, name))
+    return raw(("\\begin{%s}[!tbp]\n\\centering\n%s\n\\end{%s}"):format(name, content, name))
   end
   local scope = wide and "parent" or "column"
   local ending = label and (") <%s>"):format(label) or ", numbering: none)"

@@ -119,6 +119,12 @@ def test_a_tie_and_an_arm_with_other_tasks(prose):
     assert "| C | not run | 1/1" in words
 
 
+def test_a_few_short_trials_do_not_displace_the_ranking(prose):
+    trials = [run(name, difficulty="hard") for name in "XYZ"]
+    words = prose(played("A", [1.0, 1e-4]) + played("B", [1e-4, 1e-4]) + trials)
+    assert "they are B (2 of 2); A (1 of 2)." in words
+
+
 def test_a_model_that_beats_fixed_sine_withdraws_the_claim(tmp_path):
     results = results_of(played("A", [1e-4, 1e-4]), tmp_path)
     results.tables["controls"]["successes"] = 1
@@ -186,7 +192,8 @@ def crowd():
     ]
 
 
-@pytest.mark.parametrize("engine", [pytest.param("pdflatex", marks=pytest.mark.slow), "typst"])
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["pdflatex", "typst"])
 def test_fifteen_models_fit_the_page(tmp_path, engine):
     if engine == "pdflatex" and not shutil.which(engine):
         pytest.skip("pdflatex is not installed")

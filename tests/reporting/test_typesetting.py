@@ -37,7 +37,7 @@ def sources(root, body):
 
 def letters_of(pdf):
     printed = "".join(page.extract_text() for page in PdfReader(pdf).pages)
-    return re.sub(r"[\s\N{SOFT HYPHEN}]", "", printed)
+    return re.sub(r"\s", "", printed)
 
 
 @pytest.fixture(scope="module")

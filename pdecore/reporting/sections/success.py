@@ -34,12 +34,11 @@ def _rows(results: Results, threshold: float) -> list[Facts]:
 
 
 def _ranking(results: Results) -> Facts:
-    """Pooled rates compare only on equal tasks, so the most widely shared set decides who ranks."""
+    """Pooled rates compare only on equal tasks, so the best-covered shared set decides who ranks."""
     arms = [(name, rows, task_set(rows)) for name, rows in results.by_arm(results.runs)]
     players = Counter(tasks for _, _, tasks in arms)
-    panel = max(players, key=lambda tasks: (players[tasks], len(tasks)))
-    if players[panel] == 1:
-        panel = frozenset()
+    shared = (tasks for tasks, count in players.items() if count > 1)
+    panel = max(shared, key=lambda tasks: players[tasks] * len(tasks), default=frozenset())
     places: dict[tuple[int, int], list[str]] = {}
     unranked = []
     for name, rows, tasks in arms:
