@@ -9,7 +9,7 @@ from pdecore.providers.failures import http_failure, unusable_reply
 from pdecore.providers.settings import ModelSettings
 from pdecore.providers.texts import join_lines
 from pdecore.providers.types import Completion, Message, Usage
-from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, text_at
+from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, parse_json, text_at
 
 # Unlike the others, this API has no default.
 DEFAULT_MAX_TOKENS = 16_384
@@ -22,7 +22,9 @@ _STOPS = Stops(
 
 class AnthropicMessages:
     def __init__(self, settings: ModelSettings, key: str) -> None:
-        self._client = anthropic.Anthropic(api_key=key, base_url=settings.base_url, max_retries=0)
+        # The SDK adds the version, which users of other servers are used to writing.
+        base_url = settings.base_url and settings.base_url.removesuffix("/v1")
+        self._client = anthropic.Anthropic(api_key=key, base_url=base_url, max_retries=0)
         self._create = self._client.messages.with_raw_response.create
         # Without a timeout in the call itself, the SDK refuses large values of max_tokens.
         self._timeout = anthropic.Timeout(settings.timeout, connect=min(settings.timeout, 20))
@@ -35,7 +37,7 @@ class AnthropicMessages:
             **reasoning,
         )
 
-    def send(self, system: str, messages: Sequence[Message]) -> str:
+    def ask(self, system: str, messages: Sequence[Message]) -> Completion:
         turns: list[dict[str, Any]] = [
             {"role": message.role, "content": [{"type": "text", "text": message.text}]}
             for message in messages
@@ -58,23 +60,24 @@ class AnthropicMessages:
         except anthropic.APIStatusError as error:
             response = error.response
             raise http_failure(response.status_code, response.headers, response.text) from None
-        return answer.http_response.text
+        return _read(parse_json(answer.http_response.text))
 
-    def read(self, body: object) -> Completion:
-        if not isinstance(at(body, "content"), list) and not text_at(body, "stop_reason"):
-            raise unusable_reply(body)
-        blocks = list_at(body, "content")
-        stop_reason, advice = _STOPS.read(text_at(body, "stop_reason"))
-        if at(body, "stop_reason") == "model_context_window_exceeded":
-            advice = "the reply was cut off because the model's context window is full"
-        return Completion(
-            text="\n".join(text_at(b, "text") for b in blocks if at(b, "type") == "text"),
-            reasoning=join_lines(*(text_at(block, "thinking") for block in blocks)),
-            stop_reason=stop_reason,
-            usage=_usage(at(body, "usage")),
-            served_model=text_at(body, "model"),
-            advice=advice,
-        )
+
+def _read(body: object) -> Completion:
+    if not isinstance(at(body, "content"), list) and not text_at(body, "stop_reason"):
+        raise unusable_reply(body)
+    blocks = list_at(body, "content")
+    stop_reason, advice = _STOPS.read(text_at(body, "stop_reason"))
+    if at(body, "stop_reason") == "model_context_window_exceeded":
+        advice = "the reply was cut off because the model's context window is full"
+    return Completion(
+        text="\n".join(text_at(b, "text") for b in blocks if at(b, "type") == "text"),
+        reasoning=join_lines(*(text_at(block, "thinking") for block in blocks)),
+        stop_reason=stop_reason,
+        usage=_usage(at(body, "usage")),
+        served_model=text_at(body, "model"),
+        advice=advice,
+    )
 
 
 def _reasoning(effort: str | None) -> dict[str, Any]:

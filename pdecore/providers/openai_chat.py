@@ -9,7 +9,7 @@ import openai
 from pdecore.providers.failures import http_failure, unusable_reply
 from pdecore.providers.settings import ModelSettings
 from pdecore.providers.types import Completion, Message, Usage
-from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, text_at
+from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, parse_json, text_at
 
 _STOPS = Stops(
     complete={"stop", "eos", "eos_token", "end_turn", ""},
@@ -41,38 +41,39 @@ class OpenAIChat:
             **{token_limit_name(settings.base_url): settings.max_tokens},
         )
 
-    def send(self, system: str, messages: Sequence[Message]) -> str:
+    def ask(self, system: str, messages: Sequence[Message]) -> Completion:
         turns: list[Any] = [{"role": "system", "content": system}] if system.strip() else []
         turns += [{"role": message.role, "content": message.text} for message in messages]
         try:
-            # The SDK walks typed arguments item by item, which for a long history costs more
-            # processor time than the rest of the request; extra_body goes as it is.
+            # The SDK walks typed arguments item by item, which for a long history doubles the
+            # processor time of a request; extra_body goes as it is.
             answer = self._create(messages=[], extra_body={"messages": turns}, **self.sent)
         except openai.APIStatusError as error:
             response = error.response
             raise http_failure(response.status_code, response.headers, response.text) from None
-        return answer.http_response.text
+        return _read(parse_json(answer.http_response.text))
 
-    def read(self, body: object) -> Completion:
-        choice = at(body, "choices", 0)
-        message, finish = at(choice, "message"), text_at(choice, "finish_reason")
-        if at(choice, "error") or finish in ("error", "abort"):
-            raise unusable_reply(choice)
-        if not isinstance(message, dict) and finish not in _STOPS.truncated | _STOPS.blocked:
-            raise unusable_reply(body)
-        if not isinstance(at(message, "content"), str | list | None):
-            raise unusable_reply(body)
-        parts = [part for part in list_at(message, "content") if at(part, "type") == "text"]
-        refusal = text_at(message, "refusal")
-        stop_reason, advice = _STOPS.read("refusal" if refusal else finish)
-        return Completion(
-            text=text_at(message, "content") or "".join(text_at(part, "text") for part in parts),
-            reasoning=text_at(message, "reasoning_content") or text_at(message, "reasoning"),
-            stop_reason=stop_reason,
-            usage=_usage(at(body, "usage")),
-            served_model=text_at(body, "model"),
-            advice=f"{advice}: {refusal}" if refusal else advice,
-        )
+
+def _read(body: object) -> Completion:
+    choice = at(body, "choices", 0)
+    message, finish = at(choice, "message"), text_at(choice, "finish_reason")
+    if at(choice, "error") or finish in ("error", "abort"):
+        raise unusable_reply(choice)
+    if not isinstance(message, dict) and finish not in _STOPS.truncated | _STOPS.blocked:
+        raise unusable_reply(body)
+    if not isinstance(at(message, "content"), str | list | None):
+        raise unusable_reply(body)
+    parts = [part for part in list_at(message, "content") if at(part, "type") == "text"]
+    refusal = text_at(message, "refusal")
+    stop_reason, advice = _STOPS.read("refusal" if refusal else finish)
+    return Completion(
+        text=text_at(message, "content") or "".join(text_at(part, "text") for part in parts),
+        reasoning=text_at(message, "reasoning_content") or text_at(message, "reasoning"),
+        stop_reason=stop_reason,
+        usage=_usage(at(body, "usage")),
+        served_model=text_at(body, "model"),
+        advice=f"{advice}: {refusal}" if refusal else advice,
+    )
 
 
 def _usage(counts: object) -> Usage:

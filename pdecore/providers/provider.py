@@ -16,7 +16,7 @@ from pdecore.providers.keys import read_key, redact, require_keys
 from pdecore.providers.settings import ModelSettings
 from pdecore.providers.texts import encodable, join_lines, sendable, split_thinking
 from pdecore.providers.types import Attempt, Completion, Message
-from pdecore.providers.wire import Wire, parse_json
+from pdecore.providers.wire import Wire
 
 FIRST_WAIT = 1.0
 LONGEST_BACKOFF = 60.0
@@ -63,7 +63,9 @@ class Provider:
                 return result
             wait = wait_after(result, tries) if tries <= self.settings.max_retries else None
             report(
-                Attempt(started, seconds, result.outcome, result.status, result.message, wait or 0)
+                Attempt(
+                    started, seconds, result.outcome, result.status, result.message, wait or 0.0
+                )
             )
             if wait is None:
                 raise final_error(result, self.settings, tries)
@@ -73,7 +75,7 @@ class Provider:
     def _request(self, system: str, messages: Sequence[Message]) -> Completion | Failure:
         """Failures are returned, so that no traceback chains to an SDK's error with a key in it."""
         try:
-            return self._finish(self._wire.read(parse_json(self._wire.send(system, messages))))
+            return self._finish(self._wire.ask(system, messages))
         except Exception as error:
             failure = error if isinstance(error, Failure) else transport_failure(error)
             failure = failure or Failure("rejected", f"{type(error).__name__}: {error}")

@@ -13,14 +13,12 @@ from pdecore.providers.types import Completion, Message, StopReason
 
 
 class Wire(Protocol):
-    """One provider's request and reply format. Both methods fail by raising a `Failure`."""
+    """One provider's request and reply format."""
 
     sent: dict[str, Any]
 
-    def send(self, system: str, messages: Sequence[Message]) -> str:
-        """Make exactly one request, and return the body of the answer."""
-
-    def read(self, body: object) -> Completion: ...
+    def ask(self, system: str, messages: Sequence[Message]) -> Completion:
+        """Try once. What the server refuses or garbles is raised as a `Failure`."""
 
 
 @dataclass(frozen=True)

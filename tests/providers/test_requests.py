@@ -1,0 +1,99 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+
+from pdecore.providers import Message, make_provider
+from pdecore.providers.openai_chat import token_limit_name
+from pdecore.providers.texts import EMPTY_TURN
+
+
+def history(*texts):
+    return [Message(("user", "assistant")[i % 2], text) for i, text in enumerate(texts)]
+
+
+def settings_received(request):
+    prompt = ("messages", "system", "model")
+    others = {key: value for key, value in request.body.items() if key not in prompt}
+    return request.body["generationConfig"] if request.provider == "google" else others
+
+
+def test_the_history_arrives_whole_and_without_blank_turns(name, ask, server):
+    ask(name, "ok", messages=history("a", "π·x² 你好 😀", "b", "", "c", " \n", "d\ud83d"))
+    (request,) = server.requests
+    assert (request.provider, request.system) == (name, "the rules")
+    arrived = history("a", "π·x² 你好 😀", "b", EMPTY_TURN, "c", EMPTY_TURN, "d\ufffd")
+    assert request.turns == [(message.role, message.text) for message in arrived]
+
+
+def test_unset_settings_are_not_sent(name, ask, server):
+    ask(name, "ok")
+    required = {"max_tokens": 16_384} if name == "anthropic" else {}
+    assert settings_received(server.requests[0]) == required
+
+
+@pytest.mark.parametrize(
+    ("name", "effort", "expected"),
+    [
+        ("openai", "High", {"reasoning_effort": "high"}),
+        (
+            "anthropic",
+            "low",
+            {"thinking": {"type": "adaptive"}, "output_config": {"effort": "low"}},
+        ),
+        ("anthropic", 2048, {"thinking": {"type": "enabled", "budget_tokens": 2048}}),
+        ("anthropic", "none", {"thinking": {"type": "disabled"}}),
+        ("google", "low", {"thinkingConfig": {"thinkingLevel": "LOW", "includeThoughts": True}}),
+        ("google", 512, {"thinkingConfig": {"thinkingBudget": 512, "includeThoughts": True}}),
+        ("google", "none", {"thinkingConfig": {"thinkingBudget": 0}}),
+    ],
+)
+def test_what_is_logged_is_what_was_sent(name, effort, expected, ask, server):
+    completion = ask(name, "ok", temperature=0, max_tokens=100_000, reasoning_effort=effort)
+    limit = "maxOutputTokens" if name == "google" else "max_tokens"
+    received = settings_received(server.requests[0])
+    assert received == {"temperature": 0, limit: 100_000, **expected}
+    assert completion.sent == {"model": "stand-in", **received}
+
+
+def test_openai_itself_gets_max_completion_tokens(ask, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "stand-in-key")
+    ask("openai", "ok", base_url=None, max_tokens=9)
+    assert settings_received(server.requests[0]) == {"max_completion_tokens": 9}
+    assert token_limit_name("https://api.openai.com/v1") == "max_completion_tokens"
+
+
+def test_anthropic_is_asked_to_cache_the_prompt_and_the_history(ask, server):
+    ask("anthropic", "ok", messages=history("a", "b", "c"))
+    body = server.requests[0].body
+    blocks = [*body["system"], *(turn["content"][0] for turn in body["messages"])]
+    mark = {"type": "ephemeral"}
+    assert [block.get("cache_control") for block in blocks] == [mark, None, None, mark]
+
+
+@pytest.mark.parametrize(
+    ("name", "version", "path"),
+    [
+        ("anthropic", "v1/", "/v1/messages"),
+        ("google", "v1beta", "/v1beta/models/stand-in:generateContent"),
+    ],
+)
+def test_a_version_in_base_url_is_not_doubled(name, version, path, ask, server):
+    ask(name, "ok", base_url=f"{server.url}/{version}")
+    assert server.requests[0].path == path
+
+
+def test_threads_share_a_provider(name, server):
+    together = Barrier(16, timeout=30)
+
+    def echo_once_all_have_asked(request):
+        together.wait()
+        return request.turns[-1][1]
+
+    server.play(echo_once_all_have_asked)
+    provider = make_provider(server.settings(name, max_retries=0))
+    texts = [f"session {number}" for number in range(32)]
+    with ThreadPoolExecutor(16) as pool:
+        assert (
+            list(pool.map(lambda text: provider.complete("", history(text)).text, texts)) == texts
+        )
