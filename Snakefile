@@ -18,6 +18,7 @@ with exit_on_error():
 
 include: "workflow/rules/tasks.smk"
 include: "workflow/rules/archive.smk"
+include: "workflow/rules/sessions.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/controls.smk"
 include: "workflow/rules/statistics.smk"
@@ -31,8 +32,15 @@ rule paper:
     default_target: True
     input:
         rules.pdf.output,
+        rules.usage.output,
         layout.TASKS,
         layout.MANIFEST,
+
+
+rule sessions:
+    """Play the configured models' missing sessions. A dry run lists them."""
+    input:
+        SESSION_LOGS,
 
 
 rule validate:

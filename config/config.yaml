@@ -11,7 +11,34 @@ kaggle_logs: false
 # More run logs to analyse: ZIP files, folders or single logs, relative to the project's root.
 archives: []
 
-# Policies that ignore all feedback. Seeds are a list, or text such as "1-10 42".
+# Models to play, by the alias that tables and figures show. See docs/models.md. For example:
+#   my-gpt: {model: gpt-4.1, prices: {input: 2.0, output: 8.0}}  # your prices per million tokens
+#   my-local: {provider: openai, model: "org/name:tag", base_url: "http://127.0.0.1:8000/v1"}
+#   mock: {provider: mock}  # a script, to try the workflow at no cost
+models: {}
+
+# Each model plays every combination of these four. Seeds are a list, or text such as "1-10 42".
+difficulties: [easy, medium, hard] # and extreme
+seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+conditions: [standard] # and baseline, which leaves out the prompt's hint
+repeats: 1
+
+# A change to any of these makes new sessions. The old ones stay in archive/sessions/.
+engine: reference # or exact
+temperature: null # This and the next two apply to each model that does not set its own.
+reasoning_effort: null
+max_tokens: null
+prompt: null # a text file in place of the built-in instructions
+max_queries: null # 12, 18, 24 or 48, by difficulty
+max_turns: null # three for each query
+min_queries: null # queries that a model must store before it may submit
+
+# A change to these never repeats a finished session.
+concurrency: 4 # sessions at once on each endpoint, or {default: 4, openai: 16, "127.0.0.1:8000": 1}
+spending_cap: null # stop once these sessions have cost this much in all; needs every model's prices
+full_context: stop # when a model's context is full: stop unscored, or submit its last solve
+
+# Policies that ignore all feedback.
 controls:
   difficulties: [easy, medium, hard]
   archived_seeds: 1-10 # every policy, at every grid factor

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from pdecore.errors import PdecoreError, describe_invalid
 from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds
+from pdecore.sessions.settings import StudySettings
 
 
 class ControlSettings(Section):
@@ -25,7 +26,7 @@ class PaperSettings(Section):
     engine: Annotated[Literal["auto", "pdflatex", "typst"], AnyCase] = "auto"
 
 
-class Settings(Section):
+class Settings(StudySettings):
     published: bool = True
     kaggle_logs: bool = False
     archives: Annotated[

@@ -4,6 +4,7 @@ from pathlib import Path
 
 PUBLISHED = Path("archive/published")
 PUBLISHED_TABLES = [PUBLISHED / f"{name}.csv" for name in ("runs", "solves", "commands")]
+JOURNALS = Path("archive/sessions")
 KAGGLE_LOGS = Path("downloads/kaggle-logs.zip")
 MANUSCRIPT = Path("paper")
 
@@ -12,6 +13,8 @@ MANIFEST = Path("provenance/manifest.json")
 
 RESULTS = Path("results")
 TASKS = RESULTS / "tasks.jsonl"
+SESSION_LOGS = RESULTS / "sessions"
+SESSION_RECEIPT = RESULTS / "sessions.json"
 RUNS = RESULTS / "runs.json"
 VALIDATION = RESULTS / "validation.json"
 TABLES = RESULTS / "tables"

@@ -146,6 +146,15 @@ class Metacognitive(BaseModel):
     refused_confidence_reports: NonNegativeInt = 0
 
 
+class LoggedUsage(BaseModel):
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+    reasoning_tokens: NonNegativeInt = 0
+    cached_tokens: NonNegativeInt = 0
+    cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    unread_replies: NonNegativeInt = 0
+
+
 class RunLog(BaseModel):
     schema_version: int | None = None
     """None in the original program's logs."""
@@ -161,6 +170,7 @@ class RunLog(BaseModel):
     ground_truth: Truth
     behavioral_metrics: Metrics = Metrics()
     metacognitive: Metacognitive = Metacognitive()
+    usage: LoggedUsage | None = None
 
     @field_validator("schema_version")
     @classmethod

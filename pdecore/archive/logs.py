@@ -12,6 +12,7 @@ from pdecore.archive.run import (
     Run,
     RunCommand,
     RunSolve,
+    RunUsage,
     Status,
 )
 from pdecore.numerics.difficulties import DIFFICULTIES, LOOSE_THRESHOLD, TURNS_PER_QUERY
@@ -48,6 +49,7 @@ def run_from_log(log: RunLog, origin: str) -> Run:
         moments=tuple(query.rhs_value for query in log.queries),
         engine=log.config.engine,
         prompt_hash=log.config.prompt_hash,
+        usage=_usage(log),
     )
 
 
@@ -66,6 +68,12 @@ def arm_of(config: LogConfig) -> Arm:
     }
     chosen = sorted((name, str(value)) for name, value in settings.items() if value is not None)
     return Arm(config.alias or config.model, config.prompt_condition, tuple(chosen))
+
+
+def _usage(log: RunLog) -> RunUsage | None:
+    # Only this project's logs: in another's, a key of that name may mean anything.
+    ours = log.schema_version is not None
+    return RunUsage(**log.usage.model_dump()) if ours and log.usage else None
 
 
 def _status(log: RunLog) -> Status:

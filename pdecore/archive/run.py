@@ -62,6 +62,18 @@ class ConfidenceDetail:
 
 
 @dataclass(frozen=True)
+class RunUsage:
+    input_tokens: int
+    output_tokens: int
+    reasoning_tokens: int
+    cached_tokens: int
+    cost: float | None
+    """In the currency of the configured prices, or None without prices."""
+    unread_replies: int
+    """Empty, truncated or blocked replies, which were played as turns with no command."""
+
+
+@dataclass(frozen=True)
 class Run:
     arm: Arm
     difficulty: str
@@ -85,6 +97,7 @@ class Run:
     engine: str = "reference"
     prompt_hash: str | None = None
     """None for runs of the original program, whose prompts differ from this project's."""
+    usage: RunUsage | None = None
 
     @property
     def identity(self) -> tuple[Arm, str, int, int]:

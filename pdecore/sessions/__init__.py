@@ -1,4 +1,4 @@
 """Play sessions so that no paid turn is lost.
 
-`spec`, `plan`, `journal` and `store` load with the Snakefile, so they import no NumPy and no SDK.
+The Snakefile loads `settings` and `workload`, so they and what they import use no NumPy and no SDK.
 """

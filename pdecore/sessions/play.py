@@ -4,21 +4,19 @@ import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
 
 from pdecore.errors import PdecoreError
 from pdecore.providers import Attempt, CancelledError, Completion, ContextTooLongError, Message
 from pdecore.sessions.journal import FORMAT, Journal, open_journal, read_journal
 from pdecore.sessions.players import Player, Players
 from pdecore.sessions.replay import Log, play_reply, restore_game, session_log
+from pdecore.sessions.settings import FullContext
 from pdecore.sessions.spec import PlannedSession
 from pdecore.sessions.store import locate_journals
 from pdecore.sessions.tracks import TRACKS, Game
 
 # Providers refuse a history that has an empty turn in it.
 EMPTY_TURN = "(no reply)"
-
-FullContext = Literal["stop", "submit"]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ UNREAD = {
     "truncated": "Your reply was cut off at the token limit, so none of it was carried out.",
     "blocked": "Your reply was blocked by the provider, so none of it was carried out.",
     "empty": "Your reply was empty.",
+    "other": "Your reply did not end normally, so none of it was carried out.",
 }
 
 
@@ -53,7 +54,10 @@ def session_log(planned: PlannedSession, journal: Journal, *, replay: bool = Tru
     for turn, reply, seen in zip(log["turns"], replies, journal.of_type("feedback"), strict=True):
         tries = [_payload(attempt) for attempt in attempts if attempt["turn"] == reply["turn"]]
         turn |= {"feedback": seen["text"], "provider": _payload(reply) | {"attempts": tries}}
-    log["usage"] = asdict(journal.usage) | {"cost": journal.usage.cost(prices)}
+    log["usage"] = asdict(journal.usage) | {
+        "cost": journal.usage.cost(prices),
+        "unread_replies": sum(reply["stop_reason"] in UNREAD for reply in replies),
+    }
     notes = []
     if replay and (difference := restore_game(planned, journal)[1]):
         notes.append(f"{difference}; the recorded result is used")

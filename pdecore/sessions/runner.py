@@ -19,13 +19,13 @@ from pdecore.providers import (
 )
 from pdecore.sessions.journal import read_journal
 from pdecore.sessions.ledger import Ledger
-from pdecore.sessions.play import FullContext, OnTurn, PlayedTurn, play_journal
+from pdecore.sessions.play import OnTurn, PlayedTurn, play_journal
 from pdecore.sessions.players import Player, Players
 from pdecore.sessions.replay import Log, session_log
+from pdecore.sessions.settings import DEFAULT_CONCURRENCY, FullContext, require_prices
 from pdecore.sessions.spec import PlannedSession
 from pdecore.sessions.store import locate_journals
 
-DEFAULT_CONCURRENCY = 4
 # After this many sessions of a model fail with no reply between them, the rest are not started.
 _OUTAGES_IN_A_ROW = 3
 
@@ -56,8 +56,8 @@ def run_sessions(
     `on_turn` is called from the sessions' threads, one call at a time. `progress` shows a bar, and
     then tokens, cost and warnings, on standard error.
     """
-    if spending_cap is not None and (unpriced := _unpriced(plan)):
-        raise PdecoreError(f"spending_cap needs prices for {', '.join(unpriced)}")
+    if spending_cap is not None:
+        require_prices({session.alias: session.settings for session in plan})
     batch = _Batch(plan, locate_journals(plan, folder), spending_cap, full_context, on_turn)
     if players is None:
         require_keys(plan[index].settings for index in batch.missing)
@@ -65,11 +65,6 @@ def run_sessions(
     if progress:
         print(*batch.report(), sep="\n", file=sys.stderr)
     return batch.finished_logs()
-
-
-def _unpriced(plan: Sequence[PlannedSession]) -> list[str]:
-    paid = (session for session in plan if session.spec.provider != "mock")
-    return list(dict.fromkeys(s.alias for s in paid if s.settings.prices is None))
 
 
 class _Batch:

@@ -31,9 +31,9 @@ rule manifest:
     log:
         layout.log("manifest"),
     params:
-        origins=paper_origins,
+        origins=lambda wildcards: workload.add_journals(paper_origins(wildcards)),
         config=settings.model_dump(mode="json"),
-        git=lambda wildcards: git_state([*SOURCES, layout.PUBLISHED.parent]),
+        git=lambda wildcards: git_state([*SOURCES, layout.PUBLISHED]),
     script:
         "../scripts/manifest.py"
 

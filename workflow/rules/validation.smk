@@ -4,6 +4,7 @@ rule load_runs:
         tables=TABLES_IN_USE,
         kaggle=[layout.KAGGLE_LOGS] if settings.kaggle_logs else [],
         logs=lambda wildcards: archive_files(settings.archives),
+        sessions=SESSION_LOGS,
         pins=layout.PINNED_HASHES,
         code=layout.code("numerics", "protocol", "archive"),
     output:
@@ -13,7 +14,7 @@ rule load_runs:
         layout.log("load_runs"),
     params:
         published=settings.published,
-        archives=[str(path) for path in ARCHIVES],
+        archives=[str(path) for path in [*ARCHIVES, *SESSION_LOGS]],
     script:
         "../scripts/load_runs.py"
 

@@ -1,0 +1,155 @@
+"""The part of the config that says which models play which sessions, and the plan that follows."""
+
+import re
+from collections.abc import Mapping
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+
+from pdecore.errors import PdecoreError, unknown_name
+from pdecore.numerics.difficulties import DIFFICULTIES
+from pdecore.protocol.limits import make_limits
+from pdecore.protocol.prompts import CONDITIONS
+from pdecore.providers.settings import PROVIDERS, Amount, ModelSettings
+from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds, lower
+from pdecore.sessions.spec import PlannedSession, plan_session
+
+DEFAULT_CONCURRENCY = 4
+MAX_SESSIONS = 100_000
+MAX_PROMPT_BYTES = 2**20
+# The names in numerics.engines, whose import would make every start of Snakemake wait for SciPy.
+ENGINE_NAMES = ("reference", "exact")
+
+_ALIAS = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
+
+
+def _one_of(kind: str, known: tuple[str, ...]) -> BeforeValidator:
+    def read(written: object) -> object:
+        if (name := lower(written)) not in known:
+            raise PdecoreError(unknown_name(kind, written, known))
+        return name
+
+    return BeforeValidator(read)
+
+
+def _read_models(written: object) -> dict[str, object]:
+    """`alias: name` is short for `alias: {model: name}`."""
+    if not isinstance(written, Mapping):
+        if not written:
+            return {}
+        raise PdecoreError("should map aliases to settings, as in my-gpt: {model: gpt-4.1}")
+    models: dict[str, object] = {}
+    for name, entry in written.items():
+        if not _ALIAS.fullmatch(alias := str(name).strip()):
+            raise PdecoreError(
+                f"the alias {alias[:70]!r} names a folder, so it must start with a letter or digit "
+                "and hold at most 64 letters, digits and . _ + -; the server's own name for the "
+                "model goes under `model`"
+            )
+        if alias.lower() in map(str.lower, models):
+            raise PdecoreError(f"the alias {alias!r} differs from another in letter case alone")
+        models[alias] = {"model": entry} if isinstance(entry, str) else entry
+    return models
+
+
+def _by_endpoint(written: object) -> object:
+    if isinstance(written, Mapping):
+        return {lower(endpoint): limit for endpoint, limit in written.items()}
+    return {"default": written}
+
+
+FullContext = Literal["stop", "submit"]
+Condition = Annotated[str, _one_of("condition", CONDITIONS)]
+Concurrency = Annotated[
+    dict[str, Annotated[int, Field(ge=1, le=1024)]], BeforeValidator(_by_endpoint)
+]
+
+
+def require_prices(models: Mapping[str, ModelSettings]) -> None:
+    unpriced = [a for a, model in models.items() if not model.prices and model.provider != "mock"]
+    if unpriced:
+        raise PdecoreError(
+            f"spending_cap needs prices for {', '.join(unpriced)}; "
+            "give a free model prices: {input: 0, output: 0}"
+        )
+
+
+class StudySettings(Section):
+    models: Annotated[dict[str, ModelSettings], BeforeValidator(_read_models)] = {}
+    difficulties: Difficulties = ["easy", "medium", "hard"]
+    seeds: Seeds = list(range(1, 11))
+    conditions: Annotated[list[Condition], OneOrMany, Distinct, Field(min_length=1)] = ["standard"]
+    repeats: PositiveInt = 1
+    engine: Annotated[str, _one_of("engine", ENGINE_NAMES)] = "reference"
+    temperature: Amount | None = None
+    reasoning_effort: Annotated[str, Field(min_length=1), AnyCase] | None = None
+    max_tokens: PositiveInt | None = None
+    prompt: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    max_queries: PositiveInt | None = None
+    max_turns: PositiveInt | None = None
+    min_queries: Annotated[int, Field(ge=0)] | None = None
+    concurrency: Concurrency = {"default": DEFAULT_CONCURRENCY}
+    spending_cap: Amount | None = None
+    full_context: Annotated[FullContext, AnyCase] = "stop"
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.spending_cap is not None:
+            require_prices(self.models)
+        endpoints = ["default", *PROVIDERS, *(model.endpoint for model in self.models.values())]
+        for endpoint in self.concurrency:
+            if endpoint not in endpoints:
+                raise PdecoreError(f"concurrency: {unknown_name('endpoint', endpoint, endpoints)}")
+        for name in self.difficulties:
+            budget = DIFFICULTIES[name].query_budget
+            make_limits(budget, self.max_queries, self.max_turns, self.min_queries)
+        tasks = len(self.difficulties) * len(self.seeds)
+        count = len(self.models) * len(self.conditions) * tasks * self.repeats
+        if count > MAX_SESSIONS:
+            raise PdecoreError(f"{count:,} sessions are past the limit of {MAX_SESSIONS:,}")
+        return self
+
+    def plan(self) -> list[PlannedSession]:
+        """Every session of the study. A run that stops early leaves the models level."""
+        prompt = read_prompt(self.prompt) if self.prompt else None
+        models = {alias: self._with_defaults(model) for alias, model in self.models.items()}
+        repeats = range(1, self.repeats + 1)
+        return [
+            plan_session(
+                models[alias],
+                difficulty,
+                seed,
+                alias=alias,
+                condition=condition,
+                repeat=repeat,
+                engine=self.engine,
+                max_queries=self.max_queries,
+                max_turns=self.max_turns,
+                min_queries=self.min_queries,
+                prompt=prompt,
+            )
+            for repeat, difficulty, seed, condition, alias in product(
+                repeats, self.difficulties, self.seeds, self.conditions, models
+            )
+        ]
+
+    def _with_defaults(self, model: ModelSettings) -> ModelSettings:
+        names = ("temperature", "reasoning_effort", "max_tokens")
+        unset = {name: getattr(self, name) for name in names if getattr(model, name) is None}
+        return model.model_copy(update=unset)
+
+
+def read_prompt(path: Path) -> str:
+    """A byte-order mark and the kind of line end do not make it another prompt."""
+    try:
+        if path.stat().st_size > MAX_PROMPT_BYTES:
+            raise PdecoreError(f"the prompt {path} is past the limit of 1 MiB")
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
+        raise PdecoreError(f"cannot read the prompt file {path}: {reason}") from None
+    if not text.strip():
+        raise PdecoreError(f"the prompt {path} is empty")
+    return text

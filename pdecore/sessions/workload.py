@@ -1,0 +1,91 @@
+"""What a build must know of a study's sessions before any job starts.
+
+Journals cannot be a rule's outputs, which Snakemake deletes, nor its inputs, since they may not
+exist yet. A receipt of their hashes tells the rule when to run again instead.
+"""
+
+import hashlib
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pdecore import layout
+from pdecore.errors import PdecoreError
+from pdecore.hashing import sha256_file
+from pdecore.provenance.lineage import Origin, relative
+from pdecore.providers import require_keys
+from pdecore.sessions.journal import read_journal
+from pdecore.sessions.settings import StudySettings
+from pdecore.sessions.spec import PlannedSession
+from pdecore.sessions.store import locate_journals
+
+_LISTED = 200
+
+
+class Workload:
+    """Reads nothing until it is asked, so that a target without sessions never meets a journal."""
+
+    def __init__(self, settings: StudySettings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def plan(self) -> list[PlannedSession]:
+        return self.settings.plan() if self.settings.models else []
+
+    @cached_property
+    def journals(self) -> list[Path]:
+        return locate_journals(self.plan, layout.JOURNALS)
+
+    @cached_property
+    def missing(self) -> list[tuple[PlannedSession, int]]:
+        """Each unfinished session, and the turns that it has."""
+        journals = zip(self.plan, map(read_journal, self.journals), strict=True)
+        return [(s, len(j.of_type("reply"))) for s, j in journals if not j.finished]
+
+    @cached_property
+    def token(self) -> str:
+        """The last build's token while the journals are as it left them, else a new one."""
+        receipt, hashes = _read_receipt(), self._hashes()
+        if receipt.get("journals") == hashes:
+            return str(receipt.get("token"))
+        return hashlib.sha256(json.dumps([receipt.get("token"), hashes]).encode()).hexdigest()
+
+    def write_receipt(self, token: str, path: str | Path) -> None:
+        receipt = {"token": token, "journals": self._hashes()}
+        Path(path).write_text(json.dumps(receipt, indent=1) + "\n", encoding="utf-8")
+
+    def require_keys(self) -> None:
+        require_keys(session.settings for session, _ in self.missing)
+
+    def describe_missing(self) -> str:
+        lines = [f"{len(self.missing)} of {len(self.plan)} sessions are missing"]
+        for session, turns in self.missing[:_LISTED]:
+            lines.append(f"  {session}" + (f" (resumes after turn {turns})" if turns else ""))
+        if len(self.missing) > _LISTED:
+            lines.append(f"  and {len(self.missing) - _LISTED:,} more")
+        try:
+            self.require_keys()
+        except PdecoreError as error:
+            lines.append(f"They cannot start: {error}")
+        return "\n".join(lines)
+
+    def add_journals(self, origins: dict[str, Origin]) -> dict[str, Origin]:
+        """Name the journals as inputs of the files that are derived from them."""
+        derived = {relative(layout.SESSION_LOGS), relative(layout.SESSION_RECEIPT)}
+        journals = sorted(map(relative, self.journals))
+        return origins | {
+            path: Origin(rule=origin["rule"], inputs=origin["inputs"] + journals)
+            for path, origin in origins.items()
+            if path in derived
+        }
+
+    def _hashes(self) -> dict[str, str | None]:
+        return {relative(p): sha256_file(p) if p.exists() else None for p in self.journals}
+
+
+def _read_receipt() -> dict[str, Any]:
+    try:
+        return dict(json.loads(layout.SESSION_RECEIPT.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
