@@ -33,6 +33,18 @@ $-- A pandoc template: the page of article.tex, in the fonts that the typst whee
   body
 }
 
+#let wide(body) = place(auto, float: true, scope: "parent", body)
+
+// A float within a column is drawn over its neighbours when wide floats leave it too little room.
+// A block of a stated height moves on to a column where it fits.
+#let narrow(body) = context block(
+  width: 100%,
+  height: measure(body, width: 3.3in).height,
+  breakable: false,
+  spacing: 1.4em,
+  body,
+)
+
 #let fit-image(path) = layout(room => {
   let picture = image(path, width: room.width)
   if measure(picture).height > 7.2in { image(path, height: 7.2in) } else { picture }

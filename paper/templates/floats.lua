@@ -45,9 +45,8 @@ local function float(kind, wide, body, caption, label)
     local content = kind == "table" and title .. "\n" .. body or body .. "\n" .. title
     return raw(("\\begin{%s}[!tbp]\n\\centering\n%s\n\\end{%s}"):format(name, content, name))
   end
-  local scope = wide and "parent" or "column"
   local ending = label and (") <%s>"):format(label) or ", numbering: none)"
-  return raw(('#figure(%s, caption: [%s], placement: auto, scope: "%s"%s'):format(body, caption, scope, ending))
+  return raw(("#%s[#figure(%s, caption: [%s]%s]"):format(wide and "wide" or "narrow", body, caption, ending))
 end
 
 local function figure(element)

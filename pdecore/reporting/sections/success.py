@@ -34,7 +34,7 @@ def _rows(results: Results, threshold: float) -> list[Facts]:
 
 
 def _ranking(results: Results) -> Facts:
-    """Pooled rates compare only on equal tasks, so the best-covered shared set decides who ranks."""
+    """Pooled rates compare only on equal tasks, so one shared set of tasks decides who ranks."""
     arms = [(name, rows, task_set(rows)) for name, rows in results.by_arm(results.runs)]
     players = Counter(tasks for _, _, tasks in arms)
     shared = (tasks for tasks, count in players.items() if count > 1)
