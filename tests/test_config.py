@@ -1,9 +1,14 @@
+import subprocess
+import sys
+
 import pytest
 import yaml
 
 from pdecore import PdecoreError
 from pdecore.config import Settings, load_settings
+from pdecore.numerics.engines import ENGINES
 from pdecore.schema import parse_seeds
+from pdecore.sessions.settings import ENGINE_NAMES
 from tests.support import ROOT
 
 
@@ -32,9 +37,53 @@ def test_case_single_values_empty_keys_and_foreign_keys_are_read(capsys):
         ({"controls": {"fresh_seeds": "9-1"}}, "fresh_seeds: '9-1' is neither"),
         ({"controls": {"fresh_seeds": "1-99999999999"}}, "limit of 100,000"),
         ({"paper": {"engine": "word"}}, "paper.engine: should be .*, not 'word'"),
+        ({"models": {"org/name": "gpt-4.1"}}, "models: the alias 'org/name'"),
+        ({"models": {"A": "gpt-4.1", "a": "gpt-4.5"}}, "letter case"),
+        ({"models": ["gpt-4.1"]}, "should map aliases"),
+        ({"models": {"a": {"model": "gpt-4.1", "temprature": 1}}}, "models.a: .*'temperature'"),
+        ({"models": {"a": "gpt-4.1"}, "spending_cap": 5}, "needs prices for a;"),
+        ({"models": {"a": "gpt-4.1"}, "repeats": 10**9}, "limit of 100,000"),
+        ({"conditions": "basline"}, "did you mean 'baseline'"),
+        ({"engine": "exakt"}, "did you mean 'exact'"),
+        ({"concurrency": {"opnai": 2}}, "did you mean 'openai'"),
+        ({"concurrency": 0}, "concurrency"),
+        ({"min_queries": 13}, "budget 12"),
     ],
 )
 def test_a_mistake_gets_one_line(config, message):
     with pytest.raises(PdecoreError, match=message) as caught:
         load_settings(config)
     assert "\n" not in str(caught.value)
+
+
+def test_the_engines_that_the_config_takes_are_those_that_exist():
+    assert set(ENGINE_NAMES) == set(ENGINES)
+
+
+def test_the_plan_is_every_combination_and_a_model_overrides_the_study():
+    models = {4.1: "gpt-4.1", "cold": {"model": "gpt-4.1", "temperature": 0}}
+    design = {"difficulties": ["easy", "Extreme"], "conditions": ["standard", "baseline"]}
+    plan = load_settings({"models": models, "temperature": 0.7, "repeats": 3, **design}).plan()
+    assert len({session.spec for session in plan}) == 2 * 2 * 10 * 2 * 3
+    assert {(s.alias, s.settings.temperature) for s in plan} == {("4.1", 0.7), ("cold", 0)}
+
+
+def test_a_prompt_is_known_by_its_text(tmp_path):
+    def first_session(name, content):
+        if content is not None:
+            (tmp_path / name).write_bytes(content)
+        return load_settings({"models": {"m": "mock"}, "prompt": tmp_path / name}).plan()[0].spec
+
+    plain = first_session("a", b"Find\na.")
+    assert plain == first_session("b", b"\xef\xbb\xbfFind\r\na.") != first_session("c", b"Find b.")
+    with pytest.raises(PdecoreError, match=r"cannot read the prompt file .*absent"):
+        first_session("absent", None)
+
+
+def test_planning_loads_neither_numpy_nor_an_sdk():
+    program = (
+        "import sys, pdecore.config, pdecore.sessions.workload\n"
+        "pdecore.config.load_settings({'models': {'a': 'gpt-4.1'}, 'engine': 'exact'}).plan()\n"
+        "print({'numpy', 'scipy', 'openai'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -67,8 +67,14 @@ def read_journal(path: Path) -> Journal:
 
 
 def read_header(path: Path) -> Record | None:
+    """None for a journal with no whole line, and for JSON lines of some other kind."""
     with path.open("rb") as stream:
-        records, _ = _parse(path, stream.readline())
+        line = stream.readline()
+    with suppress(ValueError, RecursionError):
+        first = json.loads(line)
+        if not isinstance(first, dict) or not {"type", "spec"} & set(first):
+            return None
+    records, _ = _parse(path, line)
     return records[0] if records else None
 
 
@@ -123,6 +129,7 @@ def _check(path: Path, number: int, record: Any, earlier: list[Record]) -> None:
         )
     sound = (
         isinstance(kind, str)
+        and isinstance(record.get("time"), int | float)
         and (kind == "session") == (not earlier)
         and all(isinstance(record.get(name), t) for name, t in _FIELDS.get(kind, {}).items())
     )

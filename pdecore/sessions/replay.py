@@ -59,8 +59,11 @@ def session_log(planned: PlannedSession, journal: Journal, *, replay: bool = Tru
         "unread_replies": sum(reply["stop_reason"] in UNREAD for reply in replies),
     }
     notes = []
-    if replay and (difference := restore_game(planned, journal)[1]):
-        notes.append(f"{difference}; the recorded result is used")
+    if replay:
+        game, difference = restore_game(planned, journal)
+        # Two templates can give one prompt, and this session belongs with the planned one's others.
+        log["config"]["prompt_template"] = game.prompt.template_hash
+        notes += [f"{difference}; the recorded result is used"] if difference else []
     if end["reason"] == "context":
         notes.append(f"the context was full after turn {len(replies)}, which ended the session")
     log["session"] = {"key": spec.key, "ended_by": end["reason"], "notes": notes}

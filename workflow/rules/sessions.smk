@@ -32,6 +32,8 @@ rule play_sessions:
         receipt=layout.SESSION_RECEIPT,
     log:
         layout.log("play_sessions"),
+    # It waits on the network, which a cluster's nodes may lack, and needs this process's token.
+    localrule: True
     params:
         study=settings.model_dump(mode="json", include=set(StudySettings.model_fields)),
         journals=lambda wildcards: survey_journals(),

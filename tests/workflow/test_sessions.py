@@ -1,0 +1,70 @@
+"""Configured models in the real DAG."""
+
+import json
+import shutil
+
+import pytest
+from pypdf import PdfReader
+
+from pdecore.hashing import sha256_file
+from tests.providers.servers import Server, error
+from tests.sessions.support import SOLVER_TURNS, solver, solver_until
+from tests.workflow.project import QUICK
+
+pytestmark = pytest.mark.slow
+
+KEY = {"STAND_IN_KEY": "sk-never-on-disk-123"}
+
+
+def configure(project, server, alias="stand-in", **settings):
+    model = {"model": "org/name:tag", "base_url": server.base_url(), "api_key_env": "STAND_IN_KEY"}
+    models = {alias: model | {"max_retries": 0}}
+    project.configure(models=models, difficulties="easy", **QUICK, **settings)
+
+
+def test_only_missing_sessions_run_and_a_failure_loses_nothing(project):
+    with Server(solver_until(4, error(503))) as server:
+        configure(project, server, seeds=[1])
+        refusal = project.snakemake("paper", succeeds=False)
+        assert "error: the environment variable STAND_IN_KEY is not set" in refusal
+        assert "localrule" not in refusal
+        assert "missing" not in project.snakemake("controls", "-n").split("Job stats")[0]
+        assert "1 of 1 sessions are unfinished" in project.snakemake(
+            "sessions", env=KEY, succeeds=False
+        )
+        configure(project, server, seeds=[1, 2])
+        listing = project.snakemake("sessions", "-n")
+        assert "stand-in: easy seed 1, standard, repeat 1 (resumes after turn 3)" in listing
+        assert "stand-in: easy seed 2" in listing
+        server.play(solver)
+        project.snakemake("sessions", env=KEY)
+        assert project.pending_rules("sessions") == set()
+
+        configure(project, server, alias="renamed", seeds=[1, 2], concurrency=9)
+        project.snakemake("sessions", "--forceall")
+        assert len(server.requests) == 2 * SOLVER_TURNS - 3
+    logs = (project.root / "results/sessions").rglob("*.json")
+    assert [path.parent.name for path in logs] == ["renamed"] * 2
+    files = [path for path in project.root.rglob("*") if path.is_file()]
+    assert not any(KEY["STAND_IN_KEY"].encode() in path.read_bytes() for path in files)
+
+    shutil.rmtree(project.root / "archive/sessions/stand-in")
+    assert project.pending_rules("sessions") == {"play_sessions", "sessions"}
+
+
+def test_the_worked_example_reaches_the_paper_with_no_server(project):
+    """A change to the prompt's wording fails this test: the example must then be played again."""
+    project.configure(**QUICK)
+    overlay = ("--configfile", "config/local-model.yaml")
+    assert "sessions are missing" not in project.snakemake("sessions", "-n", *overlay)
+    project.snakemake("paper", *overlay)
+    assert "Nothing to be done" in project.snakemake("paper", *overlay)
+    for name in ("runs", "success", "replay", "usage"):
+        assert "smollm2-135m" in set(project.table(name).model), name
+    pages = PdfReader(project.root / "results/paper/paper.pdf").pages
+    assert "smollm2-135m" in "".join(page.extract_text() for page in pages)
+    manifest = json.loads((project.root / "provenance/manifest.json").read_text())
+    journals = [file for file in manifest["files"] if file["path"].endswith(".jsonl")]
+    inputs = [file for file in journals if file["role"] == "input"]
+    assert len(inputs) == 3
+    assert all(sha256_file(project.root / file["path"]) == file["sha256"] for file in inputs)
