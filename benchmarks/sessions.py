@@ -18,7 +18,7 @@ def session_seconds(plan: list[PlannedSession], concurrency: int) -> float:
 
 
 if __name__ == "__main__":
-    with Server(solver, latency=0.2) as server:
+    with Server(solver, latency=0.2) as server:  # type: ignore[no-untyped-call]
         plan = [plan_session(server.settings(), "easy", seed) for seed in range(1, 31)]
         session_seconds(plan[:1], 1)  # Imports the SDK.
         together, in_turn = session_seconds(plan, 16), session_seconds(plan, 1)

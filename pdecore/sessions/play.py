@@ -12,7 +12,7 @@ from pdecore.sessions.players import Player, Players
 from pdecore.sessions.replay import Log, play_reply, restore_game, session_log
 from pdecore.sessions.settings import FullContext
 from pdecore.sessions.spec import PlannedSession
-from pdecore.sessions.store import locate_journals
+from pdecore.sessions.store import locate_journals, remember_renames
 from pdecore.sessions.tracks import TRACKS, Game
 
 # Providers refuse a history that has an empty turn in it.
@@ -43,7 +43,9 @@ def play_session(
     `on_turn` sees each new turn. A `PdecoreError` leaves the session unscored and resumable.
     """
     (path,) = locate_journals([planned], folder)
-    if (journal := read_journal(path)).finished:
+    journal = read_journal(path)
+    remember_renames([planned], [journal], folder)
+    if journal.finished:
         return session_log(planned, journal)
     player = player or Players()(planned)
     return play_journal(planned, path, player, on_turn=on_turn, full_context=full_context)

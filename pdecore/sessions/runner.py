@@ -17,14 +17,14 @@ from pdecore.providers import (
     RequestRejectedError,
     require_keys,
 )
-from pdecore.sessions.journal import read_journal
+from pdecore.sessions.journal import Journal, read_journal
 from pdecore.sessions.ledger import Ledger
 from pdecore.sessions.play import OnTurn, PlayedTurn, play_journal
 from pdecore.sessions.players import Player, Players
 from pdecore.sessions.replay import Log, session_log
 from pdecore.sessions.settings import DEFAULT_CONCURRENCY, FullContext, require_prices
 from pdecore.sessions.spec import PlannedSession
-from pdecore.sessions.store import locate_journals
+from pdecore.sessions.store import locate_journals, remember_renames
 
 # After this many sessions of a model fail with no reply between them, the rest are not started.
 _OUTAGES_IN_A_ROW = 3
@@ -58,7 +58,9 @@ def run_sessions(
     """
     if spending_cap is not None:
         require_prices({session.alias: session.settings for session in plan})
-    batch = _Batch(plan, locate_journals(plan, folder), spending_cap, full_context, on_turn)
+    journals = [read_journal(path) for path in locate_journals(plan, folder)]
+    remember_renames(plan, journals, folder)
+    batch = _Batch(plan, journals, spending_cap, full_context, on_turn)
     if players is None:
         require_keys(plan[index].settings for index in batch.missing)
     batch.run(players or Players(), concurrency, progress)
@@ -71,13 +73,12 @@ class _Batch:
     def __init__(
         self,
         plan: Sequence[PlannedSession],
-        paths: Sequence[Path],
+        journals: Sequence[Journal],
         spending_cap: float | None,
         full_context: FullContext,
         on_turn: OnTurn | None,
     ) -> None:
-        journals = [read_journal(path) for path in paths]
-        self.plan, self.paths = plan, paths
+        self.plan, self.paths = plan, [journal.path for journal in journals]
         self.spending_cap, self.full_context, self.on_turn = spending_cap, full_context, on_turn
         self.logs = [
             session_log(session, journal) if journal.finished else None

@@ -1,50 +1,86 @@
 """Which journal in a folder belongs to which planned session. Content decides, not file names."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from pdecore.sessions.journal import Record, read_header, read_journal
+from pdecore.sessions.journal import Journal, Record, read_header, read_journal
 from pdecore.sessions.spec import PlannedSession, spec_key
 
-
-def _same_alias(session: PlannedSession, header: Record) -> bool:
-    return bool(header["alias"] == session.alias)
+RENAMES = "renames.jsonl"
 
 
-def _same_address(session: PlannedSession, header: Record) -> bool:
-    return bool(header["settings"].get("base_url") == session.settings.base_url)
+class _Name(NamedTuple):
+    alias: str
+    address: str | None
 
 
-# Two ports of one host may serve different weights under one name, and the spec holds no port.
-# So a journal goes to one alias only, which must have kept either its name or its address.
-_CLAIMS: tuple[Callable[[PlannedSession, Record], bool], ...] = (
-    lambda session, header: _same_alias(session, header) and _same_address(session, header),
-    _same_alias,
-    _same_address,
+# Two ports of one host may serve different weights under one model id, and the spec holds no port.
+# So a journal goes to one alias only, which must have kept either its alias or its address.
+_CLAIMS: tuple[Callable[[_Name, _Name], bool], ...] = (
+    lambda now, known: now == known,
+    lambda now, known: now.alias == known.alias,
+    lambda now, known: now.address == known.address,
 )
 
 
 def locate_journals(plan: Sequence[PlannedSession], folder: str | Path) -> list[Path]:
     """Each session's journal: the one it has, or else the path at which it will be written."""
-    unclaimed: dict[str, dict[Path, Record]] = defaultdict(dict)
-    for path in sorted(Path(folder).rglob("[!.]*.jsonl")) if plan else ():
-        if header := read_header(path):
-            unclaimed[spec_key(header["spec"])][path] = header
+    folder = Path(folder)
+    renames = _read_renames(folder)
+    unclaimed: dict[str, dict[Path, set[_Name]]] = defaultdict(dict)
+    for path in sorted(folder.rglob("[!.]*.jsonl")) if plan else ():
+        if path.name != RENAMES and (header := read_header(path)):
+            first = _first_name(header)
+            unclaimed[spec_key(header["spec"])][path] = {first, *renames[first]}
     taken = {path for journals in unclaimed.values() for path in journals}
     found: dict[int, Path] = {}
     for claims in _CLAIMS:
         for index, session in enumerate(plan):
-            journals = unclaimed.get(session.spec.key, {})
-            matches = [path for path, header in journals.items() if claims(session, header)]
+            journals, now = unclaimed.get(session.spec.key, {}), _name(session)
+            matches = [p for p, names in journals.items() if any(claims(now, n) for n in names)]
             if matches and index not in found:
                 found[index] = _furthest(matches)
                 del journals[found[index]]
     for index, session in enumerate(plan):
         if index not in found:
-            found[index] = _free_path(Path(folder), session.stem, taken)
+            found[index] = _free_path(folder, session.stem, taken)
             taken.add(found[index])
     return [found[index] for index in range(len(plan))]
+
+
+def remember_renames(
+    plan: Sequence[PlannedSession], journals: Sequence[Journal], folder: str | Path
+) -> None:
+    """Note each new alias or port, so that the other of the two may change next."""
+    known = _read_renames(Path(folder))
+    begun = (pair for pair in zip(plan, journals, strict=True) if pair[1].records)
+    for first, now in dict.fromkeys((_first_name(j.header), _name(s)) for s, j in begun):
+        if now not in {first, *known[first]}:
+            # A read-only folder can still be analysed.
+            with suppress(OSError), Path(folder, RENAMES).open("a", encoding="ascii") as stream:
+                stream.write(json.dumps({"first": first, "now": now}) + "\n")
+
+
+def _name(session: PlannedSession) -> _Name:
+    return _Name(session.alias, session.settings.base_url)
+
+
+def _first_name(header: Record) -> _Name:
+    return _Name(header["alias"], header["settings"].get("base_url"))
+
+
+def _read_renames(folder: Path) -> dict[_Name, set[_Name]]:
+    renames: dict[_Name, set[_Name]] = defaultdict(set)
+    path = folder / RENAMES
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        with suppress(ValueError, TypeError, KeyError):  # A half-written line.
+            entry = json.loads(line)
+            renames[_Name(*entry["first"])].add(_Name(*entry["now"]))
+    return renames
 
 
 def _furthest(paths: list[Path]) -> Path:

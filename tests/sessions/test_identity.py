@@ -72,21 +72,14 @@ def test_any_model_name_stays_in_the_folder_and_is_found_again(tmp_path, name):
     assert locate_journals(short_plan(MOCK, 1, alias=name), folder) == [path]
 
 
-def test_a_new_port_keeps_the_journal(server, tmp_path):
-    run_sessions(short_plan(server.settings(), 1), tmp_path)
-    path = only_journal(tmp_path).path.rename(tmp_path / "anything.jsonl")
-    with Server(["Hm."]) as restarted:
-        assert locate_journals(short_plan(restarted.settings(), 1), tmp_path) == [path]
-
-
-def test_a_new_alias_or_file_name_does_not_pay_again(server, tmp_path):
+def test_a_new_file_name_alias_and_then_port_do_not_pay_again(server, tmp_path):
     (first,) = run_sessions(short_plan(server.settings(), 1, alias="old"), tmp_path)
     only_journal(tmp_path).path.rename(tmp_path / "anything.jsonl")
     (renamed,) = run_sessions(short_plan(server.settings(), 1, alias="new"), tmp_path)
-    moved = server.settings(base_url=server.base_url().replace("127.0.0.1", "localhost"))
-    assert run_sessions(short_plan(moved, 1, alias="old"), tmp_path) == [first]
+    with Server(["Hm."]) as restarted:
+        assert run_sessions(short_plan(restarted.settings(), 1, alias="new"), tmp_path) == [renamed]
     assert (renamed["config"]["alias"], renamed["turns"]) == ("new", first["turns"])
-    assert len(server.requests) == 2
+    assert (len(server.requests), restarted.requests) == (2, [])
 
 
 def test_aliases_on_different_ports_never_share_a_journal(server, tmp_path):

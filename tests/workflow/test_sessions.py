@@ -28,7 +28,7 @@ def test_only_missing_sessions_run_and_a_failure_loses_nothing(project):
         refusal = project.snakemake("paper", succeeds=False)
         assert "error: the environment variable STAND_IN_KEY is not set" in refusal
         assert "localrule" not in refusal
-        assert "missing" not in project.snakemake("controls", "-n").split("Job stats")[0]
+        assert "STAND_IN_KEY" not in project.snakemake("controls", "-n")
         assert "1 of 1 sessions are unfinished" in project.snakemake(
             "sessions", env=KEY, succeeds=False
         )
