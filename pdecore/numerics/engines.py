@@ -2,10 +2,11 @@
 
 from pdecore.errors import PdecoreError, unknown_name
 from pdecore.numerics.engine import Engine
+from pdecore.numerics.exact import ExactEngine
 from pdecore.numerics.reference import ReferenceEngine
 from pdecore.numerics.tasks import Task
 
-ENGINES: dict[str, type[Engine]] = {ReferenceEngine.name: ReferenceEngine}
+ENGINES: dict[str, type[Engine]] = {kind.name: kind for kind in (ReferenceEngine, ExactEngine)}
 
 
 def make_engine(name: str, task: Task, *, grid_factor: int = 1) -> Engine:

@@ -14,7 +14,7 @@ from pdecore.numerics.finite_difference import (
     simpson_weights,
     solve_on_grid,
 )
-from pdecore.numerics.rows import Rows, least_squares
+from pdecore.numerics.rows import Rows
 from pdecore.numerics.tasks import Task
 
 ROW_DECIMALS = 12
@@ -51,10 +51,14 @@ class ReferenceEngine(Engine):
         integrals = np.hstack([slopes @ self._against_slope.T, values @ self._against_value.T])
         integrals = np.round(amplitude * integrals, ROW_DECIMALS)
         split = 3 * self.task.n_basis
-        return Rows(integrals[:, :split], integrals[:, split:-1], integrals[:, -1])
+        unscaled = np.ones(len(probes))
+        return Rows(integrals[:, :split], integrals[:, split:-1], integrals[:, -1], unscaled)
 
-    def fit(self, rows: Rows) -> Array:
-        return least_squares(rows)
+    def round_off(self, rows: Rows) -> Rows:
+        half_step = 0.5 * 10.0**-ROW_DECIMALS
+        parts = (np.full_like(p, half_step) for p in (rows.operator, rows.source, rows.moments))
+        operator, source, moments = parts
+        return Rows(operator, source, moments, rows.scales)
 
 
 def _combine(coefficients: Array, basis: Array) -> Array:

@@ -15,11 +15,13 @@ class Rows:
     operator: [int P_j u' phi' | int P_j u' phi | int P_j u phi], shape (m, 3 n_basis)
     source:   int P_j phi, shape (m, n_basis)
     moments:  int f phi, shape (m,)
+    scales:   what the fit divides each row by, shape (m,)
     """
 
     operator: Array
     source: Array
     moments: Array
+    scales: Array
 
     def __len__(self) -> int:
         return len(self.moments)
@@ -34,7 +36,15 @@ class Rows:
         return self.operator[:, :: self.n_basis]
 
     def first(self, count: int) -> "Rows":
-        return Rows(self.operator[:count], self.source[:count], self.moments[:count])
+        return Rows(
+            self.operator[:count], self.source[:count], self.moments[:count], self.scales[:count]
+        )
+
+    def normalised(self) -> "Rows":
+        """The rows as the fit sees them."""
+        column = self.scales[:, None]
+        ones = np.ones(len(self))
+        return Rows(self.operator / column, self.source / column, self.moments / self.scales, ones)
 
     def left_side(self, coefficients: Array) -> Array:
         """The weak form's left side under the a, b and c of `coefficients` (4, n_basis)."""
@@ -46,11 +56,13 @@ def stack_rows(parts: Sequence[Rows]) -> Rows:
         np.concatenate([part.operator for part in parts]),
         np.concatenate([part.source for part in parts]),
         np.concatenate([part.moments for part in parts]),
+        np.concatenate([part.scales for part in parts]),
     )
 
 
 def least_squares(rows: Rows) -> Array:
     """Minimum-norm fits at NumPy's default cut-off: a, b, c together and f alone; (4, n_basis)."""
+    rows = rows.normalised()
     operator_fit = np.linalg.lstsq(rows.operator, rows.moments)[0]
     source_fit = np.linalg.lstsq(rows.source, rows.moments)[0]
     return np.concatenate([operator_fit, source_fit], dtype=np.float64).reshape(4, -1)

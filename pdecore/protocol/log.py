@@ -49,6 +49,7 @@ def write_log(session: "Session") -> Json:
         "schema_version": SCHEMA_VERSION,
         "status": session.status,
         "config": _config(session),
+        "engine_warning": session.engine.warning,
         "prompt": {"system": session.prompt.system, "opening": session.prompt.opening},
         "turns": [_turn(turn) for turn in session.turns],
         "solves": logged_solves,
