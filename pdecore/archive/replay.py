@@ -35,7 +35,7 @@ def replay_solves(run: Run) -> list[tuple[int, int]]:
     return [(s.turn, sum(turn < s.turn for turn in query_turns)) for s in run.accepted("solve")]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _engine(name: str, difficulty: str, seed: int, grid_factor: int) -> Engine:
     return make_engine(name, make_task(difficulty, seed), grid_factor=grid_factor)
 

@@ -2,17 +2,17 @@ import pytest
 
 from pdecore.analysis.replay import replay_tables
 from pdecore.archive.study import load_study
-from tests.support import ORIGINAL_LOGS, PUBLISHED, finished_log, original_log, write_json
+from tests.support import ORIGINAL_LOGS, finished_log, original_log, write_json
 
 
-def reference_replay(*archives, **options):
-    table = replay_tables(load_study(archives, **options).runs)["replay"]
+def reference_replay(*archives):
+    table = replay_tables(load_study(archives).runs)["replay"]
     return table.query("engine == 'reference'")
 
 
 @pytest.fixture(scope="module")
-def published():
-    return reference_replay(published=PUBLISHED)
+def published(published_replay):
+    return published_replay.query("engine == 'reference'")
 
 
 def test_published_conditioning(published):

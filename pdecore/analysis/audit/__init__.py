@@ -1,0 +1,1 @@
+"""Why runs fail: their choice of measurements, told apart from the numerics that scored them."""

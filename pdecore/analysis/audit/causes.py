@@ -1,0 +1,77 @@
+"""The cause of a failure. The first test that applies names it; docs/audit.md states them all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdecore.archive.replay import Replay
+from pdecore.numerics.arrays import Array
+from pdecore.numerics.conditioning import relative_spectrum
+from pdecore.numerics.difficulties import SUCCESS_THRESHOLD
+from pdecore.numerics.exact import ExactEngine
+from pdecore.numerics.quadrature import expand
+from pdecore.numerics.spectral import basis_norms
+
+CAUSES = (
+    "no_solve",
+    "no_source",
+    "unidentifiable_task",
+    "reference_numerics",
+    "too_few_functions",
+    "ill_conditioned",
+    "unexplained",
+)
+
+# Round-off leaves an exact dependence near 1e-16.
+DEPENDENCE_CUTOFF = 1e-13
+# Below this ratio, double precision leaves a fit five digits at best.
+CONDITIONING_CUTOFF = 1e-11
+
+_FUNCTION_MOMENTS = 129  # Enough to tell sines apart up to mode 60 or so.
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    independent_functions: int
+    cause: str
+    """Why the run fails, under any engine with which it does."""
+
+
+def diagnose(exact: Replay, scored: int) -> Diagnosis:
+    """Judge the first `scored` queries of a run that was replayed on the exact engine."""
+    engine, rows = exact.engine, exact.rows.first(scored).normalised()
+    assert isinstance(engine, ExactEngine)
+    independent = _rank(np.array([_coordinates(exact, index) for index in range(scored)]))
+    if not engine.task.has_source:
+        cause = "no_source"
+    elif not is_identifiable(engine):
+        cause = "unidentifiable_task"
+    elif engine.error_after(exact.rows, scored) < SUCCESS_THRESHOLD:
+        cause = "reference_numerics"
+    elif independent < 3 * rows.n_basis or _rank(rows.source) < rows.n_basis:
+        cause = "too_few_functions"
+    elif min(_sigma_ratio(rows.operator), _sigma_ratio(rows.source)) < CONDITIONING_CUTOFF:
+        cause = "ill_conditioned"
+    else:
+        cause = "unexplained"
+    return Diagnosis(independent, cause)
+
+
+def is_identifiable(engine: ExactEngine) -> bool:
+    """Whether any queries at all could determine a, b and c."""
+    return bool(relative_spectrum(engine.ideal_operator())[-1] >= DEPENDENCE_CUTOFF)
+
+
+def _coordinates(exact: Replay, index: int) -> Array:
+    """A test function of unit norm, in an orthonormal basis."""
+    expansion = expand(exact.formulas[index], _FUNCTION_MOMENTS)
+    return expansion.moments / basis_norms(_FUNCTION_MOMENTS) / (expansion.norm or 1.0)
+
+
+def _rank(matrix: Array) -> int:
+    return int(np.linalg.matrix_rank(matrix, rtol=DEPENDENCE_CUTOFF))
+
+
+def _sigma_ratio(matrix: Array) -> float:
+    values = np.linalg.svd(matrix, compute_uv=False)
+    return float(values[-1] / values[0]) if values[0] else 0.0

@@ -1,0 +1,49 @@
+"""Operators that no measurement tells apart when u = x(1 - x), found in exact arithmetic."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import sympy
+
+X = sympy.Symbol("x")
+SOLUTION = X * (1 - X)
+
+
+def apply_operator(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr) -> sympy.Expr:
+    slope = SOLUTION.diff(X)
+    return sympy.expand(-sympy.diff(a * slope, X) + b * slope + c * SOLUTION)
+
+
+def null_space(n_basis: int) -> list[tuple[sympy.Expr, ...]]:
+    """A basis of the changes (da, db, dc), of degree below `n_basis`, that leave f as it is."""
+    powers = [X**j for j in range(n_basis)]
+    changes = [
+        tuple(power if field == chosen else sympy.S.Zero for field in range(3))
+        for chosen in range(3)
+        for power in powers
+    ]
+    images = [apply_operator(*change) for change in changes]
+    matrix = sympy.Matrix([[image.coeff(X, k) for image in images] for k in range(n_basis + 2)])
+    return [
+        tuple(
+            sum(w * change[field] for w, change in zip(vector, changes, strict=True))
+            for field in range(3)
+        )
+        for vector in matrix.nullspace()
+    ]
+
+
+def null_family_table(sizes: Iterable[int] = range(2, 9)) -> pd.DataFrame:
+    """Rank and nullity for each N. `verified`: each null change, put back in, gives exactly 0."""
+    rows = []
+    for n_basis in sizes:
+        changes = null_space(n_basis)
+        rows.append(
+            {
+                "n_basis": n_basis,
+                "rank": 3 * n_basis - len(changes),
+                "nullity": len(changes),
+                "verified": all(apply_operator(*change) == 0 for change in changes),
+            }
+        )
+    return pd.DataFrame(rows)

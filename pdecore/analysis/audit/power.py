@@ -1,0 +1,65 @@
+"""How many tasks the exact paired test needs to tell two models apart."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from pdecore.analysis.inference import ALPHA
+from pdecore.numerics.arrays import Array
+
+TARGET_POWER = 0.8
+MAX_TASKS = 2000
+
+DIFFERENCES = (0.1, 0.2, 0.3, 0.5)
+UPSETS = (0.0, 0.05, 0.1)
+
+
+def power_curve(difference: float, upset: float, alpha: float = ALPHA) -> Array:
+    """The chance of finding the better model better, for 0 to `MAX_TASKS` shared tasks.
+
+    It alone solves a share `difference + upset` of tasks, and the other alone a share `upset`.
+    """
+    discordant = difference + 2 * upset
+    counts = np.arange(MAX_TASKS + 1)
+    rejection = binom.cdf(_most_upsets_allowed(alpha), counts, upset / discordant)
+    # After each further task, `chance[k]` is that of k discordant tasks so far.
+    chance, curve = (counts == 0).astype(float), np.zeros(MAX_TASKS + 1)
+    for tasks in counts[1:]:
+        chance[1:] = (1 - discordant) * chance[1:] + discordant * chance[:-1]
+        chance[0] *= 1 - discordant
+        curve[tasks] = chance @ rejection
+    return curve
+
+
+def tasks_needed(difference: float, upset: float, alpha: float = ALPHA) -> int | None:
+    """The fewest tasks with the target power, or None if that is past `MAX_TASKS`."""
+    enough = np.flatnonzero(power_curve(difference, upset, alpha) >= TARGET_POWER)
+    return int(enough[0]) if len(enough) else None
+
+
+def power_table(comparisons: int, tasks: int) -> pd.DataFrame:
+    """For a lone test, and for the strictest step of Holm's correction over `comparisons`."""
+    rows = [
+        {
+            "difference": difference,
+            "upset": upset,
+            "comparisons": family,
+            "tasks_needed": tasks_needed(difference, upset, ALPHA / family),
+            "study_tasks": tasks,
+            "study_power": power_curve(difference, upset, ALPHA / family)[min(tasks, MAX_TASKS)],
+        }
+        for family in sorted({1, max(comparisons, 1)})
+        for upset in UPSETS
+        for difference in DIFFERENCES
+    ]
+    return pd.DataFrame(rows).astype({"tasks_needed": "Int64"})
+
+
+@lru_cache
+def _most_upsets_allowed(alpha: float) -> Array:
+    """For each number of discordant tasks, the most upsets with p <= alpha, or -1."""
+    counts = np.arange(MAX_TASKS + 1)
+    quantile = binom.ppf(alpha / 2, counts, 0.5)
+    return np.asarray(quantile - (binom.cdf(quantile, counts, 0.5) > alpha / 2), dtype=np.float64)

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import sympy
+from scipy.stats import binomtest, multinomial
+
+from pdecore import Session, make_task
+from pdecore.analysis.audit import null_family
+from pdecore.analysis.audit.power import power_curve, tasks_needed
+from pdecore.analysis.audit.tables import audit_tables
+from pdecore.analysis.replay import replay_tables
+from pdecore.archive.study import load_study
+from tests.support import write_json
+
+SINES = [f"sin({k}*pi*x)" for k in range(1, 13)]
+NO_SOURCE = next(seed for seed in range(100) if not make_task("easy", seed).has_source)
+
+
+@pytest.fixture(scope="module")
+def audit(published_runs, published_replay):
+    return audit_tables(published_runs, published_replay)
+
+
+@pytest.mark.parametrize(
+    ("seed", "queries", "reference", "exact"),
+    [
+        (1, SINES, "", ""),
+        (1, SINES[:3], "no_solve", "no_solve"),
+        (NO_SOURCE, SINES, "no_source", "no_source"),
+        (1305, SINES, "unidentifiable_task", "unidentifiable_task"),
+        (1, [f"1e-9*{sine}" for sine in SINES], "reference_numerics", ""),
+        (1, [f"x*(1-x)*({k}+x^2)" for k in range(12)], "too_few_functions", "too_few_functions"),
+        (2, [f"sin({2 * k + 1}*pi*x)" for k in range(12)], *["too_few_functions"] * 2),
+        (
+            1,
+            [
+                f"sin({k}*pi*x/0.02)*max(0, 0.02-x)"
+                for k in [0.1 * n for n in (1, 2, 3, 5, 7, 10, 13, 16, 20)]
+            ],
+            *["ill_conditioned"] * 2,
+        ),
+    ],
+)
+def test_each_cause_is_recognised(tmp_path, seed, queries, reference, exact):
+    session = Session(make_task("easy", seed), max_turns=len(queries) + 1)
+    for query in queries:
+        assert "Stored" in session.step(f"QUERY: {query}")
+    session.step("COMPUTE: solve")
+    runs = load_study([write_json(tmp_path / "log.json", session.log())]).runs
+    replay = replay_tables(runs)["replay"]
+    assert replay.cause.fillna("").tolist() == [reference, exact]
+    assert audit_tables(runs, replay)["rescoring"].exact_successes.tolist() == [exact == ""]
+
+
+def test_every_published_failure_and_no_success_has_a_cause(published_replay):
+    assert (published_replay.cause.notna() == (published_replay.error >= 0.01)).all()
+    assert (published_replay.logged_cause.notna() == (published_replay.logged_error >= 0.01)).all()
+    assert "unexplained" not in set(published_replay.cause)
+
+
+def test_doubling_the_resolution_changes_a_verdict_only_where_it_is_flagged(published_replay):
+    exact = published_replay.query("engine == 'exact'")
+    changed = (exact.error < 0.01) != (exact.refined_error < 0.01)
+    assert not (changed & exact.stable).any()
+    assert changed.sum() == exact.undecided.sum() <= 3
+
+
+def test_the_published_amplitude_scaling(audit):
+    published = [24, 50, 53, 11, 36, 48, 19, 28, 33]
+    assert audit["amplitude"].successes.tolist() == pytest.approx(published, abs=2)
+
+
+def test_the_defect_bound_holds_on_the_reference_engine(audit):
+    reference = audit["conditioning"].query("engine == 'reference'")
+    assert reference.within_bound.sum() == reference.bounded.sum() > 170
+
+
+def test_the_published_count_of_stray_text(audit):
+    stray = audit["stray_text"]
+    assert (stray.stray_commands.sum(), stray.refused.sum()) == (215, 87)
+    assert 0 < stray.turns_lost.sum() <= 87
+
+
+def test_rescoring_adds_up(audit, published_replay):
+    table = audit["rescoring"]
+    assert table.logged_successes.sum() == 116
+    assert (table.exact_successes - table.logged_successes == table.gained - table.lost).all()
+    assert (
+        table.exact_successes.sum()
+        == (published_replay.query("engine == 'exact'").error < 0.01).sum()
+    )
+    most = table.loc[table.gained.idxmax()]
+    assert most.exact_p == pytest.approx(binomtest(most.lost, most.gained + most.lost).pvalue)
+
+
+def test_the_null_family_has_the_published_rank_and_example(audit):
+    assert audit["null_family"].to_numpy().tolist() == [
+        [n, n + 2, 2 * n - 2, True] for n in range(2, 9)
+    ]
+    x, t = null_family.X, sympy.Symbol("t")
+    assert null_family.apply_operator(sympy.Rational(3, 2) + t, t * (4 * x - 2), -8 * t) == 3
+
+
+def test_power_equals_an_enumeration_of_all_outcomes():
+    tasks, shares = 14, [0.5, 0.1, 0.4]
+    expected = sum(
+        multinomial.pmf([wins, upsets, tasks - wins - upsets], tasks, shares)
+        for wins in range(1, tasks + 1)
+        for upsets in range(min(wins, tasks - wins + 1))
+        if binomtest(upsets, wins + upsets).pvalue <= 0.05
+    )
+    assert power_curve(0.4, 0.1)[tasks] == pytest.approx(expected)
+
+
+def test_a_model_that_always_wins_needs_six_tasks():
+    assert tasks_needed(1.0, 0.0) == np.ceil(np.log2(2 / 0.05))
+    assert tasks_needed(0.001, 0.3) is None
