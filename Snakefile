@@ -16,12 +16,14 @@ with exit_on_error():
     settings = load_settings(config)
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/tasks.smk"
 include: "workflow/rules/archive.smk"
 include: "workflow/rules/sessions.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/controls.smk"
 include: "workflow/rules/statistics.smk"
+include: "workflow/rules/audit.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/provenance.smk"
@@ -33,6 +35,7 @@ rule paper:
     input:
         rules.pdf.output,
         rules.usage.output,
+        rules.audit_runs.output,
         layout.TASKS,
         layout.MANIFEST,
 
@@ -48,6 +51,13 @@ rule validate:
     input:
         layout.VALIDATION,
         rules.replay.output,
+
+
+rule audit:
+    """Rescore every run on the exact engine, and say why each failure failed."""
+    input:
+        rules.replay.output,
+        rules.audit_runs.output,
 
 
 rule controls:

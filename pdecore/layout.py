@@ -35,16 +35,3 @@ def figure(name: str) -> str:
 
 def log(rule: str) -> str:
     return str(LOGS / f"{rule}.log")
-
-
-def code(*parts: str) -> list[str]:
-    """The source files of these parts of the package. As a rule's inputs, an edit reruns it.
-
-    A part is a subpackage such as "numerics", or a module such as "analysis/controls".
-    """
-    files = []
-    for part in parts:
-        path = PACKAGE / part
-        files += sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
-    root = Path.cwd()
-    return [str(file.relative_to(root) if file.is_relative_to(root) else file) for file in files]

@@ -12,5 +12,7 @@ rule download:
         layout.KAGGLE_LOGS,
     log:
         layout.log("download"),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/download.py"

@@ -1,11 +1,13 @@
 rule score_controls:
     input:
-        code=layout.code("numerics", "policies", "analysis/controls", "analysis/tables"),
+        code=code("score_controls"),
     output:
         layout.table("controls"),
     log:
         layout.log("score_controls"),
     params:
         controls=settings.controls.model_dump(),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/score_controls.py"

@@ -24,11 +24,13 @@ rule figures:
         reliability=layout.table("reliability"),
         controls=layout.table("controls"),
         replay=layout.table("replay"),
-        code=layout.code("numerics", "policies", "analysis/tables", "reporting/figures"),
+        code=code("draw_figures"),
     output:
         FIGURES,
         README_FIGURE,
     log:
         layout.log("figures"),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/draw_figures.py"

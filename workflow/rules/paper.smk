@@ -7,15 +7,7 @@ rule manuscript:
         source=files_under(layout.MANUSCRIPT),
         tables=[*STATISTICS, layout.table("controls"), layout.table("replay")],
         validation=layout.VALIDATION,
-        code=layout.code(
-            "numerics",
-            "analysis",
-            "reporting/markdown",
-            "reporting/pandoc",
-            "reporting/results",
-            "reporting/sections",
-            "reporting/templating",
-        ),
+        code=code("manuscript"),
     output:
         markdown=layout.PAPER / "paper.md",
         tex=layout.PAPER / "paper.tex",
@@ -25,6 +17,8 @@ rule manuscript:
     params:
         figures=FIGURES,
         controls=settings.controls.model_dump(),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/manuscript.py"
 
@@ -35,12 +29,14 @@ rule pdf:
         tex=rules.manuscript.output.tex,
         typst=rules.manuscript.output.typst,
         figures=FIGURES,
-        code=layout.code("reporting/typesetting"),
+        code=code("pdf"),
     output:
         layout.PAPER / "paper.pdf",
     log:
         layout.log("pdf"),
     params:
         engine=settings.paper.engine,
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/pdf.py"

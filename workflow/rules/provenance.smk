@@ -1,5 +1,5 @@
 from pdecore.provenance.git import git_state
-from pdecore.provenance.lineage import files_under, leaves, trace
+from pdecore.provenance.lineage import files_under, leaves
 
 SOURCES = [
     layout.PACKAGE,
@@ -13,11 +13,6 @@ SOURCES = [
     "pyproject.toml",
     "run",
 ]
-
-
-def paper_origins(wildcards):
-    """Called late: the target is declared after this file, and `verify` must not need it."""
-    return trace("paper", workflow.rules, skip="manifest")
 
 
 rule manifest:
@@ -34,6 +29,8 @@ rule manifest:
         origins=lambda wildcards: workload.add_journals(paper_origins(wildcards)),
         config=settings.model_dump(mode="json"),
         git=lambda wildcards: git_state([*SOURCES, layout.PUBLISHED]),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/manifest.py"
 
@@ -42,5 +39,7 @@ rule verify:
     """Rehash the manifest's files and name those that changed. With no input, it builds nothing."""
     log:
         layout.log("verify"),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/verify.py"

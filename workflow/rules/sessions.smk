@@ -1,19 +1,6 @@
-from functools import cache
-
 from pdecore.sessions.settings import StudySettings
-from pdecore.sessions.workload import Workload
 
-workload = Workload(settings)
 SESSION_LOGS = [layout.SESSION_LOGS] if settings.models else []
-
-
-@cache
-def survey_journals():
-    """Called only if the target needs the sessions, and on a dry run too."""
-    with exit_on_error():
-        if workload.missing and workflow.is_main_process:
-            logger.info(workload.describe_missing())
-        return workload.token
 
 
 onstart:
@@ -26,7 +13,7 @@ rule play_sessions:
     """Play what is missing, and derive every log. The journals in archive/ are no output."""
     input:
         prompt=[settings.prompt] if settings.prompt else [],
-        code=layout.code("numerics", "protocol", "policies/scripted", "providers", "sessions"),
+        code=code("play_sessions"),
     output:
         logs=directory(layout.SESSION_LOGS),
         receipt=layout.SESSION_RECEIPT,
@@ -37,6 +24,8 @@ rule play_sessions:
     params:
         study=settings.model_dump(mode="json", include=set(StudySettings.model_fields)),
         journals=lambda wildcards: survey_journals(),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/play_sessions.py"
 
@@ -45,10 +34,12 @@ rule usage:
     """Tokens and cost of every arm whose logs record them."""
     input:
         runs=layout.RUNS,
-        code=layout.code("archive/run", "analysis/arms", "analysis/tables", "analysis/usage"),
+        code=code("tabulate_usage"),
     output:
         layout.table("usage"),
     log:
         layout.log("usage"),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/tabulate_usage.py"

@@ -18,23 +18,12 @@ rule statistics:
     """Success rates, paired tests, calibration and behaviour of every arm."""
     input:
         runs=layout.RUNS,
-        code=layout.code(
-            "numerics",
-            "archive/run",
-            "archive/published",
-            "analysis/arms",
-            "analysis/behaviour",
-            "analysis/calibration",
-            "analysis/cells",
-            "analysis/contrasts",
-            "analysis/inference",
-            "analysis/statistics",
-            "analysis/success",
-            "analysis/tables",
-        ),
+        code=code("tabulate_statistics"),
     output:
         **STATISTICS_BY_NAME,
     log:
         layout.log("statistics"),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/tabulate_statistics.py"

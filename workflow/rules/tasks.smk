@@ -1,7 +1,7 @@
 rule tasks:
     """Draw the archived and the fresh tasks from their seeds."""
     input:
-        code=layout.code("numerics", "analysis/task_list"),
+        code=code("tasks"),
     output:
         layout.TASKS,
     log:
@@ -9,5 +9,7 @@ rule tasks:
     params:
         difficulties=settings.controls.difficulties,
         seeds=settings.controls.archived_seeds + settings.controls.fresh_seeds,
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/tasks.py"

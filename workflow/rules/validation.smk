@@ -6,7 +6,7 @@ rule load_runs:
         logs=lambda wildcards: archive_files(settings.archives),
         sessions=SESSION_LOGS,
         pins=layout.PINNED_HASHES,
-        code=layout.code("numerics", "protocol", "archive"),
+        code=code("load_runs"),
     output:
         runs=layout.RUNS,
         report=layout.VALIDATION,
@@ -15,19 +15,24 @@ rule load_runs:
     params:
         published=settings.published,
         archives=[str(path) for path in [*ARCHIVES, *SESSION_LOGS]],
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/load_runs.py"
 
 
 rule replay:
-    """Measure every run's queries again, and score them."""
+    """Measure every run's queries again, and score them on each engine."""
     input:
         runs=layout.RUNS,
-        code=layout.code("numerics", "analysis/arms", "analysis/replay", "analysis/tables"),
+        code=code("replay"),
     output:
         replay=layout.table("replay"),
         efficiency=layout.table("efficiency"),
+        spectra=layout.table("spectra"),
     log:
         layout.log("replay"),
+    conda:
+        ENVIRONMENT
     script:
         "../scripts/replay.py"

@@ -1,0 +1,28 @@
+from functools import cache
+
+from pdecore.provenance.imports import code_behind
+from pdecore.provenance.lineage import trace
+from pdecore.sessions.workload import Workload
+
+ENVIRONMENT = "../envs/pinned.yaml"
+
+workload = Workload(settings)
+
+
+def code(script):
+    """The source files behind a script. As a rule's inputs, they make an edit rerun it."""
+    return code_behind(Path(workflow.basedir, "workflow", "scripts", f"{script}.py"))
+
+
+@cache
+def survey_journals():
+    """Called only if the target needs the sessions, and on a dry run too."""
+    with exit_on_error():
+        if workload.missing and workflow.is_main_process:
+            logger.info(workload.describe_missing())
+        return workload.token
+
+
+def paper_origins(wildcards):
+    """Called late: the target is declared after this file, and `verify` must not need it."""
+    return trace("paper", workflow.rules, skip="manifest")
