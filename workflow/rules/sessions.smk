@@ -21,11 +21,11 @@ rule play_sessions:
         layout.log("play_sessions"),
     # It waits on the network, which a cluster's nodes may lack, and needs this process's token.
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
         study=settings.model_dump(mode="json", include=set(StudySettings.model_fields)),
         journals=lambda wildcards: survey_journals(),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/play_sessions.py"
 
