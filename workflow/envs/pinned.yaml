@@ -7,5 +7,5 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - -r ../../requirements.txt
-      - -e ../..
+      - -c ../../constraints.txt
+      - -e ../..[providers]
