@@ -5,9 +5,9 @@ rule score_controls:
         layout.table("controls"),
     log:
         layout.log("score_controls"),
-    params:
-        controls=settings.controls.model_dump(),
     conda:
         ENVIRONMENT
+    params:
+        controls=settings.controls.model_dump(),
     script:
         "../scripts/score_controls.py"

@@ -6,10 +6,10 @@ rule tasks:
         layout.TASKS,
     log:
         layout.log("tasks"),
+    conda:
+        ENVIRONMENT
     params:
         difficulties=settings.controls.difficulties,
         seeds=settings.controls.archived_seeds + settings.controls.fresh_seeds,
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/tasks.py"
