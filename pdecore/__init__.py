@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pdecore.errors import PdecoreError
+    from pdecore.numerics.design.tasks import make_design_task
     from pdecore.numerics.tasks import Task, make_task
     from pdecore.protocol.session import Session
 
-__all__ = ["PdecoreError", "Session", "Task", "make_task"]
+__all__ = ["PdecoreError", "Session", "Task", "make_design_task", "make_task"]
 
 _MODULES = {
     "PdecoreError": "pdecore.errors",
     "Session": "pdecore.protocol.session",
     "Task": "pdecore.numerics.tasks",
+    "make_design_task": "pdecore.numerics.design.tasks",
     "make_task": "pdecore.numerics.tasks",
 }
 

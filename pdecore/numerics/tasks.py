@@ -44,14 +44,19 @@ class Task:
 def make_task(difficulty: str, seed: int) -> Task:
     """The published task for this seed. The order of the draws is part of the benchmark."""
     name = difficulty_name(difficulty)
-    if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
-        raise PdecoreError(f"a seed is a whole number from 0 up, not {seed!r}")
+    seed = checked_seed(seed)
     level = DIFFICULTIES[name]
     rng = np.random.default_rng(seed)
     _draw_sparse_field(rng, level)  # The published generator draws one field and discards it.
     a = _draw_diffusion(rng, level)
     b, c, f = (_draw_sparse_field(rng, level) for _ in range(3))
-    return Task(name, int(seed), frozen(a), frozen(b), frozen(c), frozen(f))
+    return Task(name, seed, frozen(a), frozen(b), frozen(c), frozen(f))
+
+
+def checked_seed(seed: object) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or int(seed) < 0:
+        raise PdecoreError(f"a seed is a whole number from 0 up, not {seed!r}")
+    return int(seed)
 
 
 def _draw_sparse_field(rng: np.random.Generator, level: Difficulty) -> Array:

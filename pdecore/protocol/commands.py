@@ -51,6 +51,8 @@ class Command:
     points: tuple[float, ...] = ()
     stray_text: str = ""
     problem: str | None = None
+    sensor: Formula | None = None
+    """On the design track, where `formula` is the source."""
 
 
 def read_command(head: Head) -> Command | None:

@@ -1,6 +1,6 @@
 """The text that answers each event. It never holds a true coefficient or an error."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from pdecore.numerics.difficulties import FIELDS
@@ -23,26 +23,28 @@ _CONFIDENCE_REQUEST = (
 )
 
 
-def describe_events(events: Sequence[Event]) -> list[str]:
+def describe_events(
+    events: Sequence[Event], describe: Callable[[Event], str] | None = None
+) -> list[str]:
     """One paragraph for each event. A run of identical answers is given once, with its count."""
     paragraphs = []
-    for text, same in groupby(map(_describe_with_stray_text, events)):
+    for text, same in groupby(_describe_any(event, describe or _describe) for event in events):
         count = len(list(same))
         paragraphs.append(text if count == 1 else f"{text} ({count} times)")
     return paragraphs or [_NO_COMMAND]
 
 
-def _describe_with_stray_text(event: Event) -> str:
-    if event.command.stray_text and not isinstance(event, Refused):
-        return f"{_describe(event)}\nThe text after this command was ignored."
-    return _describe(event)
+def _describe_any(event: Event, describe: Callable[[Event], str]) -> str:
+    if isinstance(event, Refused):
+        name = "COMPUTE" if event.command.action == "unknown" else event.command.action
+        return f"Refused {name}: {event.reason.rstrip('.')}. This cost no query."
+    if event.command.stray_text:
+        return f"{describe(event)}\nThe text after this command was ignored."
+    return describe(event)
 
 
 def _describe(event: Event) -> str:
     match event:
-        case Refused():
-            name = "COMPUTE" if event.command.action == "unknown" else event.command.action
-            return f"Refused {name}: {event.reason.rstrip('.')}. This cost no query."
         case Queried():
             return (
                 f"Stored the query phi = {event.formula}\n"

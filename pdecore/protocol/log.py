@@ -28,6 +28,7 @@ from pdecore.protocol.feedback import ESTIMATE_DECIMALS
 
 if TYPE_CHECKING:
     from pdecore.protocol.session import Session
+    from pdecore.protocol.turns import BaseSession
 
 SCHEMA_VERSION = 1
 
@@ -45,13 +46,14 @@ def write_log(session: "Session") -> Json:
             "coefficient_errors": _with_total(field_errors(solves[-1].estimate, session.task)),
             "pointwise_errors": _with_total(pointwise_errors(solves[-1].estimate, session.task)),
         }
-    log = {
-        "schema_version": SCHEMA_VERSION,
-        "status": session.status,
-        "config": _config(session),
-        "engine_warning": session.engine.warning,
-        "prompt": {"system": session.prompt.system, "opening": session.prompt.opening},
-        "turns": [_turn(turn) for turn in session.turns],
+    task = session.task
+    task_config = {
+        "difficulty": task.difficulty,
+        "n_basis": task.n_basis,
+        "unknowns": task.level.unknowns,
+        "seed": task.seed,
+    }
+    log = log_skeleton(session, task_config, session.engine.name, session.engine.warning) | {
         "solves": logged_solves,
         "queries": [
             {"query_number": n, **_measured(session, query), "rhs_value": query.moment}
@@ -80,6 +82,20 @@ def write_log(session: "Session") -> Json:
     return strict
 
 
+def log_skeleton(
+    session: "BaseSession", task_config: Json, engine: str, engine_warning: str | None = None
+) -> Json:
+    """The keys that the log of every track starts with. They are enough to replay it."""
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "status": session.status,
+        "config": _config(session, task_config, engine),
+        "engine_warning": engine_warning,
+        "prompt": {"system": session.prompt.system, "opening": session.prompt.opening},
+        "turns": [_turn(turn) for turn in session.turns],
+    }
+
+
 def strict_json(value: Any) -> Any:
     """Plain lists, dicts and numbers, with null in place of NaN and infinity."""
     if isinstance(value, dict):
@@ -91,18 +107,15 @@ def strict_json(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _config(session: "Session") -> Json:
-    task, limits = session.task, session.limits
+def _config(session: "BaseSession", task_config: Json, engine: str) -> Json:
+    limits = session.limits
     return {
         "model": "unnamed",
         "provider": None,
         "temperature": None,
         "reasoning_effort": None,
         **session.player,
-        "difficulty": task.difficulty,
-        "n_basis": task.n_basis,
-        "unknowns": task.level.unknowns,
-        "seed": task.seed,
+        **task_config,
         "max_queries": limits.max_queries,
         "max_turns": limits.max_turns,
         "min_queries": limits.min_queries,
@@ -110,7 +123,7 @@ def _config(session: "Session") -> Json:
         "prompt_condition": session.condition,
         "prompt_hash": session.prompt.hash,
         "prompt_template": session.prompt.template_hash,
-        "engine": session.engine.name,
+        "engine": engine,
         "timestamp": datetime.fromtimestamp(session.started, UTC).strftime("%Y-%m-%dT%H:%M:%S"),
     }
 
@@ -146,12 +159,12 @@ def _command(event: Event) -> Json:
     }
 
 
-def _when(session: "Session", event: Event) -> Json:
+def event_time(session: "BaseSession", event: Event) -> Json:
     return {"turn": event.turn, "timestamp": session.turns[event.turn - 1].timestamp}
 
 
 def _measured(session: "Session", event: Measured) -> Json:
-    return {**_when(session, event), "test_function": event.text}
+    return {**event_time(session, event), "test_function": event.text}
 
 
 def _check(session: "Session", check: Checked) -> Json:
@@ -167,7 +180,7 @@ def _solve(session: "Session", number: int, solve: Solved) -> Json:
     spectra = block_spectra(solve.rows)
     return {
         "solve_number": number,
-        **_when(session, solve),
+        **event_time(session, solve),
         "queries_at_solve": len(solve.rows),
         "n_equations": len(solve.rows),
         "n_unknowns": shown.size,

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pdecore.errors import PdecoreError, unknown_name
@@ -84,21 +85,27 @@ def make_prompt(
     n_basis: int, limits: Limits, condition: str, template: str | None = None
 ) -> Prompt:
     """Fill in the instructions, or a custom `template` with the same placeholders."""
+    template = INSTRUCTIONS if template is None else template
+    values = {"n_basis": n_basis, "unknowns": 4 * n_basis}
+    return fill_prompt(template, values, limits, condition, HINT)
+
+
+def fill_prompt(
+    template: str, task_values: Mapping[str, object], limits: Limits, condition: str, hint: str
+) -> Prompt:
     if condition not in CONDITIONS:
         raise PdecoreError(unknown_name("condition", condition, CONDITIONS))
-    template = INSTRUCTIONS if template is None else template
     minimum = f"\n- You must store at least {limits.min_queries} queries before you submit."
     values = {
-        "n_basis": n_basis,
-        "unknowns": 4 * n_basis,
+        **task_values,
         "max_queries": limits.max_queries,
         "max_turns": limits.max_turns,
         "min_queries_rule": minimum if limits.min_queries else "",
     }
     # Not str.format: a custom prompt may hold other braces, as LaTeX does.
     system = re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), template)
-    opening = f"{HINT}\n\n{OPENING}" if condition == "standard" else OPENING
-    return Prompt(system, opening, _sha256(template, HINT, OPENING))
+    opening = f"{hint}\n\n{OPENING}" if condition == "standard" else OPENING
+    return Prompt(system, opening, _sha256(template, hint, OPENING))
 
 
 def _sha256(*parts: str) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from pdecore.protocol.commands import Command, read_command
 from pdecore.protocol.confidence import Confidence, read_confidences
 from pdecore.protocol.markup import Head, read_head, without_reasoning
 
-__all__ = ["Command", "Confidence", "Reply", "read_reply"]
+__all__ = ["Command", "Confidence", "Reply", "read_commands", "read_reply"]
+
+CommandReader = Callable[[Head], Command | None]
 
 MAX_REPLY_LENGTH = 200_000  # Characters outside reasoning blocks.
 MAX_COMMANDS = 200
@@ -39,12 +41,19 @@ class Reply:
 def read_reply(text: str) -> Reply:
     """Read any text; what cannot be read becomes a command with a `problem`, never an error."""
     text = without_reasoning(text)
+    commands, has_prose = read_commands(text, read_command)
+    reports = read_confidences(text) if len(text) <= MAX_REPLY_LENGTH else ((), 0)
+    return Reply(commands, *reports, has_prose)
+
+
+def read_commands(text: str, read: CommandReader) -> tuple[tuple[Command, ...], bool]:
+    """The commands in a text without reasoning blocks, and whether it also holds prose."""
     if len(text) > MAX_REPLY_LENGTH:
         problem = f"the reply is longer than {MAX_REPLY_LENGTH} characters, so none of it was read"
-        return Reply((Command("unknown", problem=problem),), (), 0, has_prose=True)
+        return (Command("unknown", problem=problem),), True
     commands: list[Command] = []
     has_prose = False
-    for command in _read_lines(text):
+    for command in _read_lines(text, read):
         if command is None:
             has_prose = True
         elif len(commands) == MAX_COMMANDS:
@@ -53,26 +62,26 @@ def read_reply(text: str) -> Reply:
             break
         else:
             commands.append(command)
-    return Reply(tuple(commands), *read_confidences(text), has_prose)
+    return tuple(commands), has_prose
 
 
-def _read_lines(text: str) -> Iterator[Command | None]:
+def _read_lines(text: str, read: CommandReader) -> Iterator[Command | None]:
     """Yield each command, and None for each piece of prose."""
     stripped = filter(None, map(str.strip, text.splitlines()))
-    lines = deque(piece for line in stripped for piece in _pieces(line))
+    lines = deque(piece for line in stripped for piece in _pieces(line, read))
     while lines:
         line = lines.popleft()
         if _FENCE.fullmatch(line):
             continue
         head = read_head(line)
-        command = None if head is None else _read_with_next_line(head, lines)
+        command = None if head is None else _read_with_next_line(head, lines, read)
         if command and command.formula and lines and _continues(lines[0]):
             problem = "the next line may continue the formula; write it on one line"
             command = replace(command, formula=None, stray_text="", problem=problem)
         yield command
 
 
-def _pieces(line: str) -> Iterator[str]:
+def _pieces(line: str, read: CommandReader) -> Iterator[str]:
     """Split off a command in capitals that follows a whole sentence or a whole command."""
     start = 0
     for keyword in _KEYWORD.finditer(line, 1):
@@ -80,7 +89,7 @@ def _pieces(line: str) -> Iterator[str]:
         if not any(char.isalpha() for char in before):
             continue
         if head := read_head(before):
-            command = read_command(head._replace(argument=head.argument.rstrip(";, ")))
+            command = read(head._replace(argument=head.argument.rstrip(";, ")))
             if command is None or command.problem or command.stray_text:
                 break
             yield before.rstrip(";, ")
@@ -92,9 +101,9 @@ def _pieces(line: str) -> Iterator[str]:
     yield line[start:]
 
 
-def _read_with_next_line(head: Head, lines: deque[str]) -> Command | None:
+def _read_with_next_line(head: Head, lines: deque[str], read: CommandReader) -> Command | None:
     """Read a command; an argument that is missing may stand alone on the next line."""
-    command = read_command(head)
+    command = read(head)
     if head.argument and not (command and command.problem and not command.text):
         return command
     while lines and _FENCE.fullmatch(lines[0]):
@@ -103,8 +112,8 @@ def _read_with_next_line(head: Head, lines: deque[str]) -> Command | None:
         return command
     if head.keyword == "predict":
         # "**Predict:**" above a paragraph is a heading.
-        return command if head.capitals else read_command(head._replace(argument=lines[0]))
-    joined = read_command(head._replace(argument=f"{head.argument} {lines[0]}".strip()))
+        return command if head.capitals else read(head._replace(argument=lines[0]))
+    joined = read(head._replace(argument=f"{head.argument} {lines[0]}".strip()))
     if joined is None or joined.problem or (joined.stray_text and joined.stray_text[0] != "#"):
         return command
     if lines[0].startswith(("- ", "* ", "+ ")):
