@@ -26,6 +26,11 @@ def drawable_labels(names: Sequence[str]) -> list[str]:
     return [label.replace("$", r"\$") for label in numbered]
 
 
+def drawable_title(text: str) -> str:
+    """The text on a few lines, for the whole width of a figure."""
+    return textwrap.fill(_spell(text), 70, max_lines=4).replace("$", r"\$")
+
+
 def _spell(name: str) -> str:
     """A character that the font lacks becomes its code point: as boxes, all would look alike."""
     spelt = (c if c.isprintable() and ord(c) in _glyphs() else f" U+{ord(c):04X} " for c in name)

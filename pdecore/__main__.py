@@ -1,0 +1,5 @@
+import sys
+
+from pdecore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,56 @@
+"""Print a run as a transcript.
+
+Reads this project's logs and journals, and the original program's logs.
+"""
+
+from argparse import ArgumentParser, Namespace
+from itertools import islice
+from pathlib import Path
+
+from pdecore.cli.terminal import say
+from pdecore.errors import PdecoreError, describe_invalid
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("log", type=Path, metavar="LOG", help="a .json log or a .jsonl journal")
+
+
+def execute(arguments: Namespace) -> None:
+    from pydantic import ValidationError
+
+    path = arguments.log.expanduser()
+    if not path.is_file():
+        raise PdecoreError(
+            f"{path}: {'is a folder; name one log' if path.is_dir() else 'no such file'}"
+        )
+    try:
+        say(_journal(path) if path.suffix.lower() == ".jsonl" else _log(path))
+    except ValidationError as error:
+        fault = " ".join(filter(None, next(describe_invalid(error))))
+        raise PdecoreError(f"{path} is no run log: {fault}") from None
+
+
+def _log(path: Path) -> str:
+    from pdecore.archive.findings import Findings
+    from pdecore.archive.log_schema import RunLog
+    from pdecore.archive.sources import read_documents
+    from pdecore.archive.summary_checks import is_summary
+    from pdecore.reporting.transcript import log_transcript
+
+    findings = Findings()
+    first_two = list(islice(read_documents(path, findings), 2))
+    if findings.faults:
+        raise PdecoreError(str(findings.faults[0]))
+    if len(first_two) != 1 or is_summary(first_two[0].content):
+        raise PdecoreError(f"{path} is not the log of one run")
+    content = first_two[0].content
+    return log_transcript(content, RunLog.model_validate(content))
+
+
+def _journal(path: Path) -> str:
+    from pdecore.reporting.transcript import journal_transcript
+    from pdecore.sessions.journal import read_header, read_journal
+
+    if read_header(path) is None:
+        raise PdecoreError(f"{path} is no journal of a session")
+    return journal_transcript(read_journal(path))

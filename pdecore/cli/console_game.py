@@ -1,0 +1,111 @@
+"""A session whose replies a person types. Its log is its only record."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+
+from pydantic import ValidationError
+
+from pdecore.archive.log_schema import MAX_NAME_LENGTH, LogConfig, RunLog
+from pdecore.cli.files import write_json
+from pdecore.cli.folder import OutputFolder, SavedLog
+from pdecore.cli.parsing import UsageError
+from pdecore.cli.terminal import InterruptedWorkError, say, warn
+from pdecore.numerics.tasks import make_task
+from pdecore.protocol.replies import read_reply
+from pdecore.protocol.session import Session
+from pdecore.sessions.settings import StudySettings
+
+HOW_TO_TYPE = (
+    "A line with a command sends your reply, and so does an empty line. To put several commands "
+    "in one reply, end each line but the last with \\. Ctrl-D stops."
+)
+
+
+class ConsoleGame:
+    def __init__(self, study: StudySettings, name: str, folder: OutputFolder) -> None:
+        self.folder = folder
+        self.session = Session(
+            make_task(study.difficulties[0], study.seeds[0]),
+            study.engine,
+            condition=study.conditions[0],
+            max_queries=study.max_queries,
+            max_turns=study.max_turns,
+            min_queries=study.min_queries,
+            player={"model": name, "provider": "human"},
+        )
+        try:
+            earlier = folder.logs_like(LogConfig.model_validate(self.session.log()["config"]))
+        except ValidationError:
+            raise UsageError(f"--name: give 1 to {MAX_NAME_LENGTH} printable characters") from None
+        last = earlier[-1] if earlier else None
+        self.saved = last if last and last.log.status == "running" and last.path.is_file() else None
+        self.session.player["repeat"] = last.log.config.repeat + (not self.saved) if last else 1
+
+    def play(self) -> SavedLog | None:
+        """The finished log, or None if the input ended first."""
+        session = self.session
+        say(f"{session.prompt.system}\n{session.prompt.opening}\n\n{HOW_TO_TYPE}\n")
+        if self.saved:
+            self._resume(self.saved)
+        replies = _typed_replies()
+        try:
+            while not session.done and (reply := next(replies, None)) is not None:
+                feedback = session.step(reply)
+                self._save()
+                say(f"{feedback}\n")
+        except KeyboardInterrupt:
+            raise InterruptedWorkError(f"\n{self._describe_stop()}") from None
+        if not session.done:
+            warn(self._describe_stop())
+        return self.saved if session.done else None
+
+    def _resume(self, saved: SavedLog) -> None:
+        say(f"Resuming {saved.path}\n")
+        for turn, written in zip(saved.log.turns, saved.content["turns"], strict=False):
+            feedback = self.session.step(turn.content, timestamp=written.get("timestamp"))
+            say(f"> {turn.content}\n{feedback}\n")
+
+    def _save(self) -> None:
+        content = self.session.log()
+        if self.saved is None:
+            self.saved = self.folder.save(content)
+            return
+        content["config"]["timestamp"] = self.saved.content["config"].get("timestamp")
+        with self.folder.lock:
+            write_json(self.saved.path, content)
+        self.saved = SavedLog(self.saved.path, content, RunLog.model_validate(content))
+
+    def _describe_stop(self) -> str:
+        if self.saved is None:
+            return "Stopped before the first turn, so there is no log."
+        return f"Stopped with no score. The same command resumes {self.saved.path}"
+
+
+def _typed_replies() -> Iterator[str]:
+    lines: list[str] = []
+    for line in _typed_lines():
+        if line.endswith("\\"):
+            lines.append(line.removesuffix("\\").rstrip())
+            continue
+        lines.append(line)
+        if not line or read_reply(line).commands:
+            if reply := "\n".join(lines).strip():
+                yield reply
+            lines = []
+    if reply := "\n".join(lines).strip():
+        yield reply
+
+
+def _typed_lines() -> Iterator[str]:
+    interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    if interactive:
+        with suppress(ImportError):
+            import_module("readline")  # Gives `input` editing and history.
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    with suppress(EOFError):
+        while True:
+            yield input("> " if interactive else "").removeprefix("\ufeff").rstrip()

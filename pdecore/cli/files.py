@@ -1,0 +1,41 @@
+"""Check a destination before any work, and write to it whole or not at all."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from pdecore.errors import PdecoreError
+
+
+def require_folder(folder: Path, flag: str) -> None:
+    """Make the folder, and try it with a real file: permissions do not tell the whole story."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise PdecoreError(f"{flag}: cannot write in {folder}: {cause}") from None
+
+
+def require_file(path: Path, flag: str) -> None:
+    """Leaves a file that is there as it is."""
+    try:
+        if path.exists():
+            path.open("ab").close()
+        else:
+            require_folder(path.parent, flag)
+            path.touch(exist_ok=False)
+            path.unlink()
+    except OSError as error:
+        raise PdecoreError(f"{flag}: cannot write {path}: {error.strerror}") from None
+
+
+def write_json(path: Path, content: object) -> None:
+    """The caller holds the folder's lock. The draft is hidden, so no reader takes it for a log."""
+    draft = path.with_name(".pdecore.draft")
+    with draft.open("w", encoding="ascii") as stream:
+        stream.write(json.dumps(content, indent=2, allow_nan=False) + "\n")
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(path)

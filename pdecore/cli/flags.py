@@ -1,0 +1,50 @@
+"""The flags that several commands share. `planning` checks their values."""
+
+from argparse import ArgumentParser, _ArgumentGroup
+from pathlib import Path
+
+from pdecore.numerics.difficulties import DIFFICULTIES, TURNS_PER_QUERY
+
+LEVELS = ", ".join(DIFFICULTIES)
+
+
+def add_provider_flags(group: _ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--provider", metavar="NAME", help="openai, anthropic or google (default: by model name)")
+    add("--base-url", metavar="URL", help="a server of your own, by default OpenAI-compatible")
+    add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
+    add("--temperature", type=float, metavar="T", help="sent only if given")
+    add("--reasoning-effort", metavar="LEVEL", help="such as low or high; sent only if given")
+    add("--max-tokens", type=int, metavar="N", help="the token limit of one reply")
+    add("--timeout", type=float, metavar="SECONDS", help="how long one request may take")
+    add("--max-retries", type=int, metavar="N", help="further tries of a request that fails")
+    add(
+        "--full-context",
+        metavar="ACTION",
+        help="when the model's context is full: stop (default), or submit the last solve",
+    )
+    add("--mock", action="store_true", help="play a script, logged as `mock`, in place of a model")
+
+
+def add_task_flags(group: _ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--difficulty", default="medium", metavar="LEVEL", help=f"{LEVELS} (default: medium)")
+    add("--seed", type=int, default=42, metavar="N", help="picks the equation (default: 42)")
+
+
+def add_rule_flags(group: _ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--baseline", action="store_true", help="leave the hint out of the prompt")
+    add("--engine", metavar="NAME", help="reference (default) or exact")
+    add("--max-queries", type=int, metavar="N", help="the budget (default: by difficulty)")
+    add("--max-turns", type=int, metavar="N", help=f"default: {TURNS_PER_QUERY} for each query")
+    add("--min-queries", type=int, metavar="N", help="refuse a submission with fewer queries")
+
+
+def add_output_flags(parser: ArgumentParser, *, one_run: bool) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--output-dir", type=Path, default="runs", metavar="DIR", help="default: runs")
+    add("--no-plot", action="store_true", help="draw no plot in the output folder")
+    if one_run:
+        add("--save-transcript", type=Path, metavar="FILE", help="write the conversation as text")
+        add("--save-plot", type=Path, metavar="FILE", help="put the dashboard here instead")

@@ -1,0 +1,128 @@
+"""An output folder: the logs that it holds, and the names of new ones."""
+
+import json
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from pdecore.archive.findings import Findings
+from pdecore.archive.log_schema import LogConfig, RunLog
+from pdecore.archive.logs import arm_of
+from pdecore.archive.run import Arm
+from pdecore.archive.sources import read_documents
+from pdecore.archive.summary_checks import is_summary
+from pdecore.cli.files import require_folder, write_json
+from pdecore.cli.terminal import warn
+from pdecore.errors import PdecoreError
+from pdecore.protocol.limits import make_limits
+from pdecore.protocol.prompts import make_prompt
+from pdecore.sessions.spec import PlannedSession
+
+
+@dataclass(frozen=True)
+class SavedLog:
+    path: Path
+    content: dict[str, Any]
+    log: RunLog
+
+    @property
+    def session_key(self) -> str | None:
+        """None for a log that no journal stands behind."""
+        return _session_key(self.content)
+
+
+class OutputFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser()
+        self.journals = self.path / "journals"
+        require_folder(self.path, "--output-dir")
+        self.lock = FileLock(self.path / ".pdecore.lock")
+        self._logs: dict[tuple[Arm, str, int], list[SavedLog]] = defaultdict(list)
+        self._read_logs()
+
+    def logs_like(self, config: LogConfig) -> list[SavedLog]:
+        """The logs of this arm and task, by repeat, unfinished ones included."""
+        return sorted(self._logs[_task_of(config)], key=lambda saved: saved.log.config.repeat)
+
+    def results_of(self, planned: PlannedSession, *, originals: bool = False) -> list[SavedLog]:
+        """The finished repeats of a session. `originals` adds the original program's logs."""
+        config = _config_of(planned)
+        found = self.logs_like(config)
+        for saved in found:
+            spec = replace(planned.spec, repeat=saved.log.config.repeat)
+            if saved.session_key not in (None, spec.key):
+                raise PdecoreError(
+                    f"{saved.path} is this run as another provider or server played it, and the "
+                    "two logs could not be told apart; choose another --output-dir"
+                )
+        if originals:
+            found = self.logs_like(config.model_copy(update={"prompt_template": None})) + found
+        return [saved for saved in found if saved.log.status != "running"]
+
+    def save(self, content: dict[str, Any]) -> SavedLog:
+        """Write a new log under the original program's kind of name. No file is replaced."""
+        log = RunLog.model_validate(content)
+        config, key = log.config, _session_key(content)
+        model = re.sub(r"[^A-Za-z0-9_-]", "_", config.model)[:100]
+        when = datetime.fromisoformat(content["config"]["timestamp"])
+        with self.lock:
+            while True:
+                name = f"run_{config.difficulty}_s{config.seed}_{model}_{when:%Y%m%d_%H%M%S}.json"
+                path = self.path / name
+                if not path.exists():
+                    write_json(path, content)
+                    break
+                if key is not None and key == _key_in(path):  # Another process has just saved it.
+                    break
+                # The next second, since a suffix would break the pattern that scripts match.
+                when += timedelta(seconds=1)
+        saved = SavedLog(path, content, log)
+        self._logs[_task_of(config)].append(saved)
+        return saved
+
+    def _read_logs(self) -> None:
+        findings = Findings()
+        for document in read_documents(self.path, findings):
+            try:
+                log = RunLog.model_validate(document.content)
+            except ValidationError:
+                if not is_summary(document.content):
+                    findings.fault(document.origin, "", "is no run log")
+            else:
+                saved = SavedLog(Path(document.origin), document.content, log)
+                self._logs[_task_of(log.config)].append(saved)
+        for file in (fault.file for fault in findings.faults):
+            if Path(file).name.lower().startswith("run_"):
+                warn(f"warning: {file} is unreadable and ignored; `pdecore validate` says why")
+
+
+def _task_of(config: LogConfig) -> tuple[Arm, str, int]:
+    """What validation takes for one run, apart from the repeat."""
+    return arm_of(config), config.difficulty, config.seed
+
+
+def _config_of(planned: PlannedSession) -> LogConfig:
+    spec = planned.spec
+    limits = make_limits(spec.max_queries, None, spec.max_turns, spec.min_queries)
+    prompt = make_prompt(1, limits, spec.condition, planned.template)
+    named = {"prompt_condition": spec.condition, "prompt_template": prompt.template_hash}
+    return LogConfig.model_validate(asdict(spec) | named)
+
+
+def _session_key(content: Any) -> str | None:
+    with suppress(KeyError, TypeError):
+        return str(content["session"]["key"])
+    return None
+
+
+def _key_in(path: Path) -> str | None:
+    with suppress(OSError, ValueError, RecursionError):
+        return _session_key(json.loads(path.read_bytes()))
+    return None

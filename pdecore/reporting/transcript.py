@@ -1,0 +1,145 @@
+"""One run as text. It goes through `plain_text.printable` on its way to a terminal or a file."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import Any
+
+from pydantic import BaseModel
+
+from pdecore.archive.log_schema import LogConfig, RunLog, Text
+from pdecore.archive.logs import arm_of
+from pdecore.numerics.difficulties import FIELDS, SUCCESS_THRESHOLD
+from pdecore.protocol.diagnostics import TERMS
+from pdecore.sessions.journal import Journal
+
+_NO_FEEDBACK = (
+    "The original program logs neither its prompt nor its answers. "
+    "The figures below each reply are from the rest of its log."
+)
+
+
+class _Prompt(BaseModel):
+    system: Text = ""
+    opening: Text = ""
+
+
+class _Reply(BaseModel):
+    text: Text = ""
+    reasoning: Text = ""
+
+
+class _Turn(BaseModel):
+    turn: int
+    role: str = "assistant"
+    content: Text = ""
+    feedback: str | None = None
+    provider: _Reply | None = None
+
+
+class _Conversation(BaseModel):
+    """What a transcript needs of a log, beyond what analysis does."""
+
+    prompt: _Prompt | None = None
+    turns: list[_Turn]
+
+
+def log_transcript(content: Mapping[str, Any], log: RunLog) -> str:
+    said, answers = _Conversation.model_validate(content), _logged_answers(content, log)
+    parts = [describe_run(log.config), _prompt(said.prompt) if said.prompt else _NO_FEEDBACK]
+    for turn in (turn for turn in said.turns if turn.role == "assistant"):
+        # The content of a truncated or blocked reply is empty, since none of it was played.
+        reply = turn.provider or _Reply(text=turn.content)
+        feedback = "\n".join(answers[turn.turn]) if turn.feedback is None else turn.feedback
+        parts.append(describe_turn(turn.turn, reply.text, feedback, reply.reasoning))
+    return "\n\n".join([*parts, describe_result(log)])
+
+
+def journal_transcript(journal: Journal) -> str:
+    header = journal.header
+    spec = header["spec"]
+    named = {"alias": header["alias"], "prompt_condition": spec.get("condition")}
+    config = LogConfig.model_validate(spec | named)
+    parts = [describe_run(config), _prompt(_Prompt.model_validate(header["prompt"]))]
+    for record, answer in zip_longest(journal.of_type("reply"), journal.of_type("feedback")):
+        reply, feedback = _Reply.model_validate(record), answer["text"] if answer else ""
+        parts.append(describe_turn(record["turn"], reply.text, feedback, reply.reasoning))
+    if not journal.finished:
+        return "\n\n".join([*parts, "The session is unfinished and has no score."])
+    log = RunLog.model_validate(journal.of_type("end")[0]["log"])
+    return "\n\n".join([*parts, describe_result(log.model_copy(update={"config": config}))])
+
+
+def describe_turn(number: int, reply: str, feedback: str, reasoning: str = "") -> str:
+    """Every line of the player's is marked, so that none can pass for the environment's."""
+    parts = [
+        f"--- Turn {number} ---",
+        _marked(reasoning, "~ ") if reasoning else "",
+        _marked(reply, "> "),
+        _marked(feedback, "  ") if feedback else "",
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def player_name(config: LogConfig) -> str:
+    name = config.alias or config.model
+    scripted = config.provider in ("mock", "scripted") and "scripted" not in name.lower()
+    return f"{name} (scripted)" if scripted else name
+
+
+def describe_task(config: LogConfig) -> str:
+    settings = [f"{name} {value}" for name, value in arm_of(config).settings if name != "prompt"]
+    settings += [f"repeat {config.repeat}"] if config.repeat > 1 else []
+    return ", ".join([config.difficulty, f"seed {config.seed}", config.prompt_condition, *settings])
+
+
+def describe_run(config: LogConfig) -> str:
+    return f"{player_name(config)}: {describe_task(config)}"
+
+
+def describe_ending(log: RunLog) -> str:
+    score = log.results.coefficient_errors
+    if log.status == "running":
+        return "unfinished, with no score"
+    if score is None:
+        return "no solve, so no score: a failure"
+    verdict = "a success" if score.total < SUCCESS_THRESHOLD else "a failure"
+    ending = ", submitted when the turns ran out" if log.behavioral_metrics.auto_submitted else ""
+    return f"E = {score.total:.3g}: {verdict} at E < {SUCCESS_THRESHOLD}{ending}"
+
+
+def describe_result(log: RunLog) -> str:
+    lines = [f"Result for {describe_run(log.config)}", describe_ending(log)]
+    if score := log.results.coefficient_errors:
+        lines.append(", ".join(f"{name}: {getattr(score, name):.3g}" for name in FIELDS))
+    lines.append(f"turns: {len(log.turns)}, queries: {len(log.queries)}, solves: {len(log.solves)}")
+    if (usage := log.usage) and usage.input_tokens + usage.output_tokens:
+        lines.append(f"tokens: {usage.input_tokens:,} input, {usage.output_tokens:,} output")
+    if usage and usage.unread_replies:
+        lines.append(f"replies that were empty, cut off or blocked: {usage.unread_replies}")
+    return "\n  ".join(lines)
+
+
+def _prompt(prompt: _Prompt) -> str:
+    return "--- Prompt ---\n" + _marked(f"{prompt.system.rstrip()}\n\n{prompt.opening}", "  ")
+
+
+def _marked(text: str, mark: str) -> str:
+    return "\n".join(f"{mark}{line}".rstrip(" ") for line in text.rstrip("\r\n").split("\n"))
+
+
+def _logged_answers(content: Mapping[str, Any], log: RunLog) -> dict[int, list[str]]:
+    answers = defaultdict(list)
+    for solve in log.solves:
+        fields = zip(FIELDS, solve.coefficients.rows(), strict=True)
+        answers[solve.turn].append("solve: " + ", ".join(f"{q} = {list(v)}" for q, v in fields))
+    for action, key, figures in (
+        ("term_integrals", "term_integrals", TERMS),
+        ("check", "verifications", ("predicted_lhs", "actual_rhs", "discrepancy")),
+    ):
+        for entry, written in zip(getattr(log, key), content.get(key, ()), strict=True):
+            values = ", ".join(f"{name} = {written.get(name)}" for name in figures)
+            answers[entry.turn].append(f"{action} {entry.test_function}: {values}")
+    for query in log.queries:
+        answers[query.turn].append(f"query {query.test_function}: r = {query.rhs_value}")
+    return answers
