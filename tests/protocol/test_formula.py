@@ -58,6 +58,7 @@ DROPPED = [
     "\tRTLU", "_code_block", " → tests diffusion", "numerusform to=final code",
     " to=functions.exec_command code", "】【。", " ```", "final",
     " to=all:final code_block none 123", " — 2nd bubble", " — emphasises x near 0", "<br>",
+    "\ufffd", "\x00", " example", " signal",
 ]  # fmt: skip
 
 NOT_DROPPED = [
@@ -71,7 +72,9 @@ NOT_DROPPED = [
     " to=all *exp(x)", "<|x|>*2", " assistant (1+x)", " - a", " - a*x", " - half", " – k", ", 2",
     r" \cdot \alpha", r" \chi_{[0,1/2]}", " (with x -> 1-x)", " gaussian",
     " - its mean", " \\", "[1]", " (left half)", " (its derivative)", " (negative)",
-    " to fourth order",
+    " to fourth order", "atanx", "xxx", " sechx", "xsinxcosx", " besselj", "\u0445", " thrice",
+    " (amplitude 100)", " (factor of 10)", " (positive part)", ", rectified", " mal zwei",
+    " の二乗",
     " to=all times two", " to=all 2", " to=all code exp(x)", " <sup>2</sup>", " # one\n*exp(x)",
 ]  # fmt: skip
 

@@ -17,7 +17,7 @@ _WHOLE_DOMAIN = re.compile(
     re.VERBOSE,
 )
 _SEPARATOR = re.compile(r"\s*(?:[—―→]|-+>|-+\s|[.,;:](?:\s|$)|(?<=\s)[(\[])\s*")
-_LITTER = ' \t\r\n_`"“”$}【】。'
+_LITTER = ' \t\r\n_`"“”$}【】。\x00\ufffd'
 
 # Words that tie what follows to the formula, even after punctuation.
 _CONNECTIVE = re.compile(
@@ -43,9 +43,12 @@ _QUALIFIER = re.compile(
     |clamp\w*|cut|windowed|weighted\ (?:by|with)|modulated|damped|composed|convolved|negated?
     |doubled|halved|tripled|inverted|differentiated?|integrated|derivative\ of\ (?:it|th)\w*
     |its\ (?:\w+\ )?(?:derivative|square|inverse|negative)|negative(?=\W*$)|to\ \w+\ order
+    |thrice|(?:two|three|four|five|ten|hundred|thousand)fold|exponentiated|tapered|amplified
+    |rectified|(?:positive|negative)\ part|(?:amplitude|scale|factor|height)(?:\ of)?[\ =:]+\d+
+    |quadriert|mal|fois|veces|квадрат\w*|умнож\w*
     |otherwise|elsewhere|else|instead|actually|rather|wait|sorry|oops|replac\w*|substitut\w*
     |(?:on|in|for|over)\ the\ \w+\ (?:half|third|quarter)|zero\ (?:on|for|outside|beyond|after))
-    (?![a-z])|平方|立方|乘|除以|加上|减去""",
+    (?![a-z])|平方|立方|乘|乗|除以|加上|减去""",
     re.VERBOSE,
 )
 _MATHEMATICS = re.compile(
@@ -58,6 +61,11 @@ _MATHEMATICS = re.compile(
 _NAMED_FIELD = re.compile(r"(?<![a-z])[abcfu]'*\(x\)")
 _CALL = re.compile(r"[a-z]\w{0,30}[(\[{]")
 _OPERAND = re.compile(r"(?<![\w.])\d|(?<![a-z])x(?![a-z])")
+# Factors run together, as in "atanx" or "xxx", or a function that the grammar lacks. The last two
+# letters are a Cyrillic and a Greek look-alike of x.
+_FACTOR_WORD = re.compile(
+    rf"(?:x|pi|{'|'.join(SPELLINGS)}|bessel[ijky]?|airy(?:[ab]i)?|erfi|coth|csch|[хχ]){{1,8}}(?!\w)"
+)
 _FIRST_WORD = re.compile(r"[a-zα-ω]+")
 
 
@@ -90,7 +98,8 @@ def _is_noise(text: str) -> bool:
     """Judge tokens that follow with no punctuation, where a number could be an operand."""
     text = _NAMED_FIELD.sub("", text) if text.startswith("to ") else text
     has_operand = _OPERAND.search(text) or _CALL.search(text)
-    return _opens_with_word(text) and not (has_operand or _OPERAND_WORD.match(text))
+    names_factor = _OPERAND_WORD.match(text) or _FACTOR_WORD.match(text)
+    return _opens_with_word(text) and not (has_operand or names_factor)
 
 
 def _opens_with_word(text: str) -> bool:
