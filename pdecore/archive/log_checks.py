@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pdecore.archive.findings import Findings
-from pdecore.archive.log_schema import Errors, RunLog
+from pdecore.archive.log_schema import Errors, Report, RunLog
 from pdecore.numerics.arrays import Array
 from pdecore.numerics.difficulties import FIELDS
 from pdecore.numerics.scoring import field_errors
@@ -28,6 +28,7 @@ def check_log(log: RunLog, origin: str, findings: Findings) -> None:
         *_truth_faults(log, task),
         *_score_faults(log, task),
         *_count_faults(log),
+        *_report_faults(log),
     ):
         findings.fault(origin, field, reason)
 
@@ -107,3 +108,13 @@ def _count_faults(log: RunLog) -> list[tuple[str, str]]:
         if limit is not None and (found := len(getattr(log, entries))) > limit:
             faults.append((entries, f"has {found} entries, past the run's limit of {limit}"))
     return faults
+
+
+def _report_faults(log: RunLog) -> list[tuple[str, str]]:
+    """The original's reports are read from its replies, so only this project's are checked."""
+    reports = log.metacognitive.confidence_reports if log.schema_version is not None else []
+    return [
+        (f"metacognitive.confidence_reports[{index}]", "must hold a turn, and a, b, c from 0 to 1")
+        for index, report in enumerate(reports)
+        if not (isinstance(report, Report) and report.turn <= len(log.turns))
+    ]

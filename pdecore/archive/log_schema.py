@@ -15,9 +15,11 @@ from pydantic import (
 from pdecore.errors import PdecoreError, unknown_name
 from pdecore.numerics.engines import ENGINES
 from pdecore.protocol.log import SCHEMA_VERSION
-from pdecore.schema import AnyCase, DifficultyName
+from pdecore.schema import AnyCase, DifficultyName, lower
 
 MAX_NAME_LENGTH = 200
+
+_OTHERS = ("system", "developer", "user", "tool", "environment")  # Roles whose turns are no reply.
 
 
 def _printable(name: str) -> str:
@@ -67,7 +69,6 @@ class LoggedCommand(BaseModel):
 
 class LoggedTurn(BaseModel):
     turn: PositiveInt
-    role: str = "assistant"
     content: Text = ""
     commands: list[LoggedCommand] | None = None
 
@@ -181,7 +182,9 @@ class RunLog(BaseModel):
             )
         return version
 
-    @field_validator("turns")
+    @field_validator("turns", mode="before")
     @classmethod
-    def _replies_only(cls, turns: list[LoggedTurn]) -> list[LoggedTurn]:
-        return [turn for turn in turns if turn.role == "assistant"]
+    def _replies_only(cls, turns: object) -> object:
+        if not isinstance(turns, list):
+            return turns
+        return [t for t in turns if not (isinstance(t, dict) and lower(t.get("role")) in _OTHERS)]

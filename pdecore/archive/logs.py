@@ -124,10 +124,18 @@ def _match_commands(
     turn: int, reply: Reply | None, accepted: list[tuple[str, str]]
 ) -> Iterator[RunCommand]:
     unmatched = list(accepted)
-    for written in reply.commands if reply else ():
-        logged = next((entry for entry in unmatched if entry[0] == written.action), None)
-        if logged:
-            unmatched.remove(logged)
+    commands = reply.commands if reply else ()
+    matches: dict[int, tuple[str, str]] = {}
+    # A reply may hold a refused and an accepted command of one kind, so equal texts pair first.
+    for same_text in (True, False):
+        for index, written in enumerate(commands):
+            fitting = (e for e in unmatched if e[0] == written.action)
+            entry = next((e for e in fitting if not same_text or e[1] == written.text), None)
+            if entry and index not in matches:
+                matches[index] = entry
+                unmatched.remove(entry)
+    for index, written in enumerate(commands):
+        logged = matches.get(index)
         # An evaluation leaves no trace in the log, so a readable one is taken as carried out.
         evaluated = written.action == "eval_solution" and not written.problem
         argument = logged[1] if logged else written.text

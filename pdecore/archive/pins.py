@@ -19,6 +19,14 @@ def read_pins(path: str | Path) -> dict[str, str]:
     return pins
 
 
+def check_pins_present(pins: dict[str, str], archives: list[Path], findings: Findings) -> None:
+    """A pinned log that is gone from a folder in use would shrink the study unseen."""
+    folders = {archive.resolve() for archive in archives}
+    for file in map(Path, pins):
+        if not file.exists() and folders.intersection(file.resolve().parents):
+            findings.fault(str(file), "sha256", "is pinned, but the file is missing")
+
+
 def check_pins(pins: dict[str, str], files: list[Path], findings: Findings) -> None:
     """Check those of `files` that are pinned."""
     expected = {Path(name).resolve(): digest for name, digest in pins.items()}

@@ -1,5 +1,6 @@
 """Does a run, from a table or a log, hold up when its commands are replayed?"""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -13,6 +14,8 @@ from pdecore.protocol.formula import FormulaError
 
 # Moments are stored to 12 decimals. They do not pass through a fit, so round-off stays small.
 MOMENT_TOLERANCE = 1e-9
+
+_E_NOTATION = re.compile(r"[\d.]e[-+]?\d", re.IGNORECASE)
 
 
 def check_run(run: Run, findings: Findings) -> None:
@@ -54,7 +57,11 @@ def _check_moments(run: Run, findings: Findings) -> None:
         size = max(1.0, float(abs(rows.source[index]).max()))
         if not agree(stated, rows.moments[index], MOMENT_TOLERANCE * size):
             reason = f"is {stated!r}, but {run.queries[index]} gives {rows.moments[index]:.12g}"
-            findings.fault(run.origin, f"queries[{index}].rhs_value", reason)
+            field = f"queries[{index}].rhs_value"
+            if run.prompt_hash is None and _E_NOTATION.search(run.queries[index]):
+                findings.note(run.origin, field, f"{reason}; the original reads 1e-3 as e-3")
+            else:
+                findings.fault(run.origin, field, reason)
 
 
 def check_duplicates(runs: Iterable[Run], findings: Findings) -> None:

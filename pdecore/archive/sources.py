@@ -1,7 +1,9 @@
 """The JSON documents in a ZIP file, a folder or a single file. Nothing is unpacked to disk."""
 
+import hashlib
 import json
 import lzma
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from pdecore.archive.findings import Findings
+from pdecore.hashing import sha256_file
 
 MAX_MEMBER_BYTES = 32 * 2**20
 MAX_ARCHIVE_BYTES = 4 * 2**30
@@ -40,11 +43,17 @@ def archive_files(archives: Iterable[Path]) -> list[Path]:
     files = []
     for archive in archives:
         if archive.is_dir():
-            found = (path for path in sorted(archive.rglob("*")) if path.is_file())
+            found = sorted(_files_in(archive))
             files += [path for path in found if _is_wanted(path.relative_to(archive).as_posix())]
         elif archive.exists():
             files.append(archive)
     return files
+
+
+def fingerprint(files: Iterable[str | Path]) -> str:
+    """One hash that changes with the content of any of `files`, whatever its date."""
+    digests = (sha256_file(file) for file in files if os.access(file, os.R_OK))
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
 def read_documents(archive: Path, findings: Findings) -> Iterator[Document]:
@@ -60,6 +69,18 @@ def read_documents(archive: Path, findings: Findings) -> Iterator[Document]:
 
 def is_named_like_a_record(origin: str) -> bool:
     return PurePosixPath(origin).name.lower().startswith(("run_", "sweep_results"))
+
+
+def _files_in(archive: Path) -> Iterator[Path]:
+    """Linked folders are followed, but each folder is read once."""
+    seen = set()
+    for folder, subfolders, names in os.walk(archive, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        yield from filter(Path.is_file, (Path(folder, name) for name in names))
 
 
 def _is_wanted(name: str) -> bool:

@@ -1,7 +1,8 @@
 """Load and validate all the runs of a study."""
 
 import json
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pdecore.archive.findings import Finding, Findings
 from pdecore.archive.log_checks import agree, check_log
 from pdecore.archive.log_schema import RunLog
 from pdecore.archive.logs import run_from_log
-from pdecore.archive.pins import check_pins, read_pins
+from pdecore.archive.pins import check_pins, check_pins_present, read_pins
 from pdecore.archive.published import PUBLISHED_EFFORT, read_published
 from pdecore.archive.run import Arm, Run
 from pdecore.archive.run_checks import check_duplicates, check_run, note_unshared_tasks
@@ -63,7 +64,9 @@ def load_study(
     paths = [Path(archive) for archive in archives]
     if pins is not None:
         tables = sorted(Path(published).glob("*.csv")) if published else []
-        check_pins(read_pins(pins), tables + archive_files(paths), findings)
+        pinned = read_pins(pins)
+        check_pins(pinned, tables + archive_files(paths), findings)
+        check_pins_present(pinned, paths, findings)
     table_runs = read_published(published, findings) if published else []
     log_runs = [run for path in paths for run in _read_archive(path, findings)]
     for group in (table_runs, log_runs):
@@ -121,14 +124,11 @@ def _merge(table_runs: Sequence[Run], log_runs: Sequence[Run], findings: Finding
     """Logs take the place of the table rows of the same runs. Published arms come first."""
     published = list(dict.fromkeys(run.arm for run in table_runs))
     logged = {run.arm for run in log_runs}
-    # The tables hold no per-run effort, so a log that differs only there is the same run.
-    renamed = {_other_effort(arm): arm for arm in published if arm not in logged}
     merged = {run.identity: run for run in table_runs}
-    for run in (replace(r, arm=renamed.get(r.arm, r.arm)) for r in log_runs):
+    for run in _under_published_arms(log_runs, table_runs):
         row = merged.get(run.identity)
-        if row is not None and row.source == "table" and not _same_result(row, run):
-            reason = f"replaces {row.origin}, whose error or confidence summary is different"
-            findings.note(run.origin, "", reason)
+        if row is not None and row.source == "table" and (changes := _differences(row, run)):
+            findings.note(run.origin, "", f"replaces {row.origin}, but is different: {changes}")
         merged[run.identity] = run
     order = {arm: i for i, arm in enumerate([*published, *sorted(logged - set(published))])}
     levels = list(DIFFICULTIES)
@@ -137,12 +137,37 @@ def _merge(table_runs: Sequence[Run], log_runs: Sequence[Run], findings: Finding
     )
 
 
+def _under_published_arms(log_runs: Sequence[Run], table_runs: Sequence[Run]) -> Iterator[Run]:
+    """The tables hold no per-run effort, so a log that differs only there is the same run.
+
+    Where a model has logs of both kinds, only one with a free row's very queries takes that row.
+    """
+    rows = {row.identity: row for row in table_runs}
+    published = {_other_effort(row.arm): row.arm for row in table_runs}
+    arms, taken = {run.arm for run in log_runs}, {run.identity for run in log_runs}
+    for run in log_runs:
+        moved = replace(run, arm=published.get(run.arm, run.arm))
+        row = None if moved.identity in taken else rows.get(moved.identity)
+        same_run = row is not None and (row.queries, row.turns) == (run.queries, run.turns)
+        yield moved if moved.arm not in arms or same_run else run
+
+
 def _other_effort(arm: Arm) -> Arm:
     return arm._replace(settings=() if arm.settings else (PUBLISHED_EFFORT,))
 
 
-def _same_result(row: Run, run: Run) -> bool:
-    def figures(r: Run) -> tuple[float, float]:
-        return -1.0 if r.error is None else r.error, r.confidence.brier if r.confidence else -1.0
+def _differences(row: Run, run: Run) -> str:
+    def figures(r: Run) -> dict[str, float]:
+        return {
+            "error": math.nan if r.error is None else r.error,
+            "Brier score": r.confidence.brier if r.confidence else math.nan,
+            "queries": len(r.queries),
+            "turns": r.turns,
+        }
 
-    return all(map(agree, figures(row), figures(run)))
+    published = figures(row)
+    return "; ".join(
+        f"{name} {value:.6g} for {published[name]:.6g}"
+        for name, value in figures(run).items()
+        if not agree(value, published[name])
+    )

@@ -123,3 +123,18 @@ def test_edited_published_tables(tmp_path, monkeypatch):
         "runs.csv:182: config: duplicate run",
     ):
         assert expected in message
+
+
+@pytest.mark.parametrize(("key", "value"), [("a", 1.5), ("b", None), ("turn", 99)])
+def test_an_impossible_confidence_report(tmp_path, key, value):
+    log = edited(finished_log(), ("metacognitive", "confidence_reports", 0, key), value)
+    assert "confidence_reports[0]: must hold" in faults(write_json(tmp_path / "run.json", log))
+
+
+def test_a_pinned_log_that_is_gone(tmp_path):
+    folder = write_json(tmp_path / "runs/kept.json", finished_log()).parent
+    pins = tmp_path / "pins"
+    pins.write_text(f"{'0' * 64}  {folder}/gone.json\n{'0' * 64}  {tmp_path}/unused.zip\n")
+    message = faults(folder, pins=pins)
+    assert "1 fault:" in message
+    assert "gone.json: sha256: is pinned, but the file is missing" in message

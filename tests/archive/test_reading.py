@@ -8,8 +8,9 @@ from dataclasses import replace
 import pytest
 
 from pdecore import Session, make_task
+from pdecore.archive.findings import Findings
 from pdecore.archive.run import read_runs, write_runs
-from pdecore.archive.study import load_study
+from pdecore.archive.study import _merge, _other_effort, load_study
 from tests.support import (
     DATA,
     ORIGINAL_LOGS,
@@ -136,3 +137,39 @@ def test_runs_survive_the_trip_between_rules(tmp_path):
     runs = load_study([write_json(tmp_path / "a.json", log)], published=PUBLISHED).runs
     write_runs(runs, tmp_path / "runs.out")
     assert read_runs(tmp_path / "runs.out") == runs
+
+
+def test_a_model_whose_logs_differ_in_effort_is_not_counted_twice():
+    tables = load_study([ORIGINAL_LOGS]).runs
+    rows = [replace(run, source="table") for run in tables]
+    logs = [replace(run, arm=_other_effort(run.arm)) if run.seed == 2 else run for run in tables]
+    assert [run.identity for run in _merge(rows, logs, Findings())] == [r.identity for r in rows]
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    (tmp_path / "april").symlink_to(ORIGINAL_LOGS)
+    (tmp_path / "loop").symlink_to(tmp_path)
+    assert len(load_study([tmp_path]).runs) == 4
+
+
+def test_of_two_commands_of_a_kind_the_logged_one_is_accepted(tmp_path):
+    log = original_log("easy", 1)
+    log["turns"][2]["content"] = "COMPUTE: term_integrals x_\nCOMPUTE: term_integrals sin(pi*x)"
+    (run,) = load_study([write_json(tmp_path / "run.json", log)]).runs
+    read = [(c.argument, c.accepted, c.stray_text) for c in run.commands if c.turn == 3]
+    assert read == [("x_", False, True), ("sin(pi*x)", True, False)]
+
+
+def test_only_replies_count_as_turns(tmp_path):
+    log = original_log("easy", 2)
+    log["turns"][0]["role"] = "Assistant"
+    log["turns"].insert(0, {"turn": 0, "role": "system", "content": [{"text": "PREDICT:"}]})
+    (run,) = load_study([write_json(tmp_path / "run.json", log)]).runs
+    assert run.turns == 10
+
+
+def test_a_number_that_the_original_misreads_is_noted(tmp_path):
+    log = original_log("easy", 2)
+    log["queries"][0]["test_function"] = "1e-3*sin(pi*x)"
+    study = load_study([write_json(tmp_path / "run.json", log)])
+    assert "the original reads 1e-3 as e-3" in str(study.notes[0])

@@ -1,4 +1,4 @@
-from pdecore.archive.sources import archive_files
+from pdecore.archive.sources import archive_files, fingerprint
 
 TABLES_IN_USE = layout.PUBLISHED_TABLES if settings.published else []
 ARCHIVES = [layout.KAGGLE_LOGS, *settings.archives] if settings.kaggle_logs else settings.archives
