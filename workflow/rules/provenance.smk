@@ -1,5 +1,8 @@
 from pdecore.provenance.git import git_state
+from pdecore.provenance.interpreter import make_interpreter_shell_safe
 from pdecore.provenance.lineage import files_under, leaves
+
+make_interpreter_shell_safe()
 
 SOURCES = [
     layout.PACKAGE,
@@ -9,7 +12,7 @@ SOURCES = [
     *workflow.configfiles,
     layout.MANUSCRIPT,
     layout.PINNED_HASHES,
-    "requirements.txt",
+    "constraints.txt",
     "pyproject.toml",
     "run",
 ]
@@ -25,12 +28,12 @@ rule manifest:
         layout.MANIFEST,
     log:
         layout.log("manifest"),
+    conda:
+        ENVIRONMENT
     params:
         origins=lambda wildcards: workload.add_journals(paper_origins(wildcards)),
         config=settings.model_dump(mode="json"),
         git=lambda wildcards: git_state([*SOURCES, layout.PUBLISHED]),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/manifest.py"
 
