@@ -16,8 +16,7 @@ rule load_runs:
         ENVIRONMENT
     params:
         published=settings.published,
-        # A function, so that braces in a path are not taken for wildcards.
-        archives=lambda wildcards: [str(path) for path in [*ARCHIVES, *SESSION_LOGS]],
+        archives=[str(path) for path in [*ARCHIVES, *SESSION_LOGS]],
         # Snakemake misses a file that is replaced by an older one, as mv and unzip do.
         contents=lambda wildcards: fingerprint([*TABLES_IN_USE, *archive_files(settings.archives)]),
     script:
