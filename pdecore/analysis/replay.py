@@ -107,7 +107,7 @@ def _verdict(run: Run, replay: Replay, error: float, diagnosis: Diagnosis) -> Ro
     return {
         "error": error,
         "cause": None if _succeeds(error) else diagnosis.cause,
-        "logged_cause": None if _succeeds(run.error) else diagnosis.cause,
+        "logged_cause": _logged_cause(run, diagnosis),
         "independent_functions": diagnosis.independent_functions,
         "perturbed_success": share,
         "stable": share == _succeeds(error),
@@ -115,6 +115,14 @@ def _verdict(run: Run, replay: Replay, error: float, diagnosis: Diagnosis) -> Ro
         "undecided": _succeeds(refined_error) != _succeeds(error),
         **defect_bound(engine, rows),
     }
+
+
+def _logged_cause(run: Run, diagnosis: Diagnosis) -> str | None:
+    if _succeeds(run.error):
+        return None
+    # Round-off on another machine may fail a run that never met the reference engine.
+    blameless = diagnosis.cause == "reference_numerics" and run.engine != "reference"
+    return "unexplained" if blameless else diagnosis.cause
 
 
 def _succeeds(error: float | None) -> bool:

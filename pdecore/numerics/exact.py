@@ -13,6 +13,8 @@ from pdecore.numerics.rows import Rows
 from pdecore.numerics.spectral import basis_norms, solve_spectral
 from pdecore.numerics.tasks import Task
 
+_NOISE = 1e-14  # The accuracy of a moment, for a test function of unit norm.
+
 
 class NearSingularWarning(UserWarning):
     """The forward solve could not be trusted to round-off."""
@@ -45,8 +47,11 @@ class ExactEngine(Engine):
         terms = self.forward.terms
         expansions = [expand(probe, len(terms), self.grid_factor) for probe in probes]
         moments = np.array([expansion.moments for expansion in expansions])
-        source = moments[:, : self.task.n_basis]
         scales = np.array([expansion.norm or 1.0 for expansion in expansions])
+        source = moments[:, : self.task.n_basis]
+        # Both sides of a row share their round-off. Where phi is orthogonal to the basis, a fit
+        # would read the task off that noise, though every true answer is 0.
+        source[np.abs(source).max(axis=1) < _NOISE * scales] = 0.0
         return Rows(moments @ terms, source, source @ self.task.f, scales)
 
     def round_off(self, rows: Rows) -> Rows:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sympy
@@ -5,13 +7,15 @@ from scipy.stats import binomtest, multinomial
 
 from pdecore import Session, make_task
 from pdecore.analysis.audit import null_family
-from pdecore.analysis.audit.power import power_curve, tasks_needed
+from pdecore.analysis.audit.power import power_at, tasks_needed
 from pdecore.analysis.audit.tables import audit_tables
 from pdecore.analysis.replay import replay_tables
 from pdecore.archive.study import load_study
 from tests.support import write_json
+from tests.synthetic_runs import make_run
 
 SINES = [f"sin({k}*pi*x)" for k in range(1, 13)]
+ORTHOGONAL = [f"x*(1-x)*legendre({k}, 2*x-1)" for k in range(4, 16)]  # Every answer is 0.
 NO_SOURCE = next(seed for seed in range(100) if not make_task("easy", seed).has_source)
 
 
@@ -29,6 +33,8 @@ def audit(published_runs, published_replay):
         (1305, SINES, "unidentifiable_task", "unidentifiable_task"),
         (1, [f"1e-9*{sine}" for sine in SINES], "reference_numerics", ""),
         (1, [f"x*(1-x)*({k}+x^2)" for k in range(12)], "too_few_functions", "too_few_functions"),
+        (1, [f"1e30*{sine}" for sine in SINES], "", ""),
+        (1, ORTHOGONAL, *["too_few_functions"] * 2),
         (2, [f"sin({2 * k + 1}*pi*x)" for k in range(12)], *["too_few_functions"] * 2),
         (
             1,
@@ -49,6 +55,22 @@ def test_each_cause_is_recognised(tmp_path, seed, queries, reference, exact):
     replay = replay_tables(runs)["replay"]
     assert replay.cause.fillna("").tolist() == [reference, exact]
     assert audit_tables(runs, replay)["rescoring"].exact_successes.tolist() == [exact == ""]
+
+
+def test_fast_sines_count_as_independent():
+    run = make_run(difficulty="extreme", error=1.0)
+    fast = (
+        replace(c, argument=f"sin({340 + c.turn}*pi*x)") if c.action == "query" else c
+        for c in run.commands
+    )
+    replay = replay_tables([replace(run, commands=tuple(fast))])["replay"]
+    assert replay.independent_functions.tolist() == [len(run.queries)] * 2
+
+
+def test_the_reference_engine_is_not_blamed_for_a_run_that_it_did_not_score():
+    runs = [make_run(engine, error=1.0, engine=engine) for engine in ("reference", "exact")]
+    replay = replay_tables(runs)["replay"].query("engine == 'exact'")
+    assert replay.logged_cause.tolist() == ["reference_numerics", "unexplained"]
 
 
 def test_every_published_failure_and_no_success_has_a_cause(published_replay):
@@ -108,7 +130,7 @@ def test_power_equals_an_enumeration_of_all_outcomes():
         for upsets in range(min(wins, tasks - wins + 1))
         if binomtest(upsets, wins + upsets).pvalue <= 0.05
     )
-    assert power_curve(0.4, 0.1)[tasks] == pytest.approx(expected)
+    assert power_at(tasks, 0.4, 0.1) == pytest.approx(expected)
 
 
 def test_a_model_that_always_wins_needs_six_tasks():

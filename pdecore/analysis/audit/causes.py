@@ -1,11 +1,12 @@
 """The cause of a failure. The first test that applies names it; docs/audit.md states them all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pdecore.archive.replay import Replay
-from pdecore.numerics.arrays import Array
+from pdecore.numerics.arrays import Array, Probe
 from pdecore.numerics.conditioning import relative_spectrum
 from pdecore.numerics.difficulties import SUCCESS_THRESHOLD
 from pdecore.numerics.exact import ExactEngine
@@ -27,7 +28,9 @@ DEPENDENCE_CUTOFF = 1e-13
 # Below this ratio, double precision leaves a fit five digits at best.
 CONDITIONING_CUTOFF = 1e-11
 
-_FUNCTION_MOMENTS = 129  # Enough to tell sines apart up to mode 60 or so.
+# The longer series holds the fastest sine that a session admits; the shorter is much cheaper.
+_SERIES_LENGTHS = (129, 1025)
+_LOST_ENERGY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def diagnose(exact: Replay, scored: int) -> Diagnosis:
     """Judge the first `scored` queries of a run that was replayed on the exact engine."""
     engine, rows = exact.engine, exact.rows.first(scored).normalised()
     assert isinstance(engine, ExactEngine)
-    independent = _rank(np.array([_coordinates(exact, index) for index in range(scored)]))
+    independent = _rank(_coordinates(exact.formulas[:scored]))
     if not engine.task.has_source:
         cause = "no_source"
     elif not is_identifiable(engine):
@@ -62,14 +65,20 @@ def is_identifiable(engine: ExactEngine) -> bool:
     return bool(relative_spectrum(engine.ideal_operator())[-1] >= DEPENDENCE_CUTOFF)
 
 
-def _coordinates(exact: Replay, index: int) -> Array:
-    """A test function of unit norm, in an orthonormal basis."""
-    expansion = expand(exact.formulas[index], _FUNCTION_MOMENTS)
-    return expansion.moments / basis_norms(_FUNCTION_MOMENTS) / (expansion.norm or 1.0)
+def _coordinates(probes: Sequence[Probe]) -> Array:
+    """A row for each test function at unit norm, in an orthonormal basis."""
+    for length in _SERIES_LENGTHS:
+        expansions = [expand(probe, length) for probe in probes]
+        rows = np.array([e.moments / (e.norm or 1.0) for e in expansions]) / basis_norms(length)
+        if (rows**2).sum(axis=1).min() > 1 - _LOST_ENERGY:
+            break
+    return rows
 
 
-def _rank(matrix: Array) -> int:
-    return int(np.linalg.matrix_rank(matrix, rtol=DEPENDENCE_CUTOFF))
+def _rank(moments: Array) -> int:
+    """The rank of moments of unit-norm functions. A matrix of pure round-off has rank 0."""
+    values = np.linalg.svd(moments, compute_uv=False)
+    return int((values > DEPENDENCE_CUTOFF * max(values[0], 1.0)).sum())
 
 
 def _sigma_ratio(matrix: Array) -> float:

@@ -1,6 +1,7 @@
 """Operators that no measurement tells apart when u = x(1 - x), found in exact arithmetic."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import pandas as pd
 import sympy
@@ -35,15 +36,11 @@ def null_space(n_basis: int) -> list[tuple[sympy.Expr, ...]]:
 
 def null_family_table(sizes: Iterable[int] = range(2, 9)) -> pd.DataFrame:
     """Rank and nullity for each N. `verified`: each null change, put back in, gives exactly 0."""
-    rows = []
-    for n_basis in sizes:
-        changes = null_space(n_basis)
-        rows.append(
-            {
-                "n_basis": n_basis,
-                "rank": 3 * n_basis - len(changes),
-                "nullity": len(changes),
-                "verified": all(apply_operator(*change) == 0 for change in changes),
-            }
-        )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(map(_row, sizes), columns=["n_basis", "rank", "nullity", "verified"])
+
+
+@cache
+def _row(n_basis: int) -> tuple[int, int, int, bool]:
+    changes = null_space(n_basis)
+    verified = all(apply_operator(*change) == 0 for change in changes)
+    return n_basis, 3 * n_basis - len(changes), len(changes), verified

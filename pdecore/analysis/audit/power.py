@@ -1,6 +1,8 @@
 """How many tasks the exact paired test needs to tell two models apart."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -16,8 +18,8 @@ DIFFERENCES = (0.1, 0.2, 0.3, 0.5)
 UPSETS = (0.0, 0.05, 0.1)
 
 
-def power_curve(difference: float, upset: float, alpha: float = ALPHA) -> Array:
-    """The chance of finding the better model better, for 0 to `MAX_TASKS` shared tasks.
+def powers(difference: float, upset: float, alpha: float = ALPHA) -> Iterator[float]:
+    """The chance of finding the better model better, for 0 to `MAX_TASKS` shared tasks in turn.
 
     It alone solves a share `difference + upset` of tasks, and the other alone a share `upset`.
     """
@@ -25,18 +27,22 @@ def power_curve(difference: float, upset: float, alpha: float = ALPHA) -> Array:
     counts = np.arange(MAX_TASKS + 1)
     rejection = binom.cdf(_most_upsets_allowed(alpha), counts, upset / discordant)
     # After each further task, `chance[k]` is that of k discordant tasks so far.
-    chance, curve = (counts == 0).astype(float), np.zeros(MAX_TASKS + 1)
-    for tasks in counts[1:]:
+    chance = (counts == 0).astype(float)
+    for _ in counts:
+        yield float(chance @ rejection)
         chance[1:] = (1 - discordant) * chance[1:] + discordant * chance[:-1]
         chance[0] *= 1 - discordant
-        curve[tasks] = chance @ rejection
-    return curve
+
+
+def power_at(tasks: int, difference: float, upset: float, alpha: float = ALPHA) -> float:
+    """The power with `tasks` shared tasks; past `MAX_TASKS`, that with `MAX_TASKS`."""
+    return next(islice(powers(difference, upset, alpha), min(tasks, MAX_TASKS), None))
 
 
 def tasks_needed(difference: float, upset: float, alpha: float = ALPHA) -> int | None:
     """The fewest tasks with the target power, or None if that is past `MAX_TASKS`."""
-    enough = np.flatnonzero(power_curve(difference, upset, alpha) >= TARGET_POWER)
-    return int(enough[0]) if len(enough) else None
+    curve = enumerate(powers(difference, upset, alpha))
+    return next((tasks for tasks, power in curve if power >= TARGET_POWER), None)
 
 
 def power_table(comparisons: int, tasks: int) -> pd.DataFrame:
@@ -48,7 +54,7 @@ def power_table(comparisons: int, tasks: int) -> pd.DataFrame:
             "comparisons": family,
             "tasks_needed": tasks_needed(difference, upset, ALPHA / family),
             "study_tasks": tasks,
-            "study_power": power_curve(difference, upset, ALPHA / family)[min(tasks, MAX_TASKS)],
+            "study_power": power_at(tasks, difference, upset, ALPHA / family),
         }
         for family in sorted({1, max(comparisons, 1)})
         for upset in UPSETS

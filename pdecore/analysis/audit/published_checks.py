@@ -18,7 +18,7 @@ def amplitude_table(runs: Sequence[Run]) -> pd.DataFrame:
     """Successes when all stored queries are scaled before the reference engine rounds them."""
     successes: Counter[tuple[str, float]] = Counter()
     totals: Counter[tuple[str, float]] = Counter()
-    for run in (run for run in runs if run.error is not None):
+    for run in (run for run in runs if run.error is not None and run.queries):
         try:
             replay = replay_queries(run, "reference")
         except FormulaError:

@@ -27,7 +27,7 @@ def perturbed_success(engine: Engine, rows: Rows) -> float:
 
 
 def defect_bound(engine: Engine, rows: Rows) -> dict[str, float]:
-    """The L2 error of the fitted a, b and c, and its bound |A theta - r| / sigma_min(A).
+    """The Euclidean error in a, b and c, and its bound |A theta - r| / sigma_min(A).
 
     The bound is for a full-rank fit; where the solver cuts a direction off, it is infinite.
     """
