@@ -1,6 +1,7 @@
 """The result tables that a manuscript may draw on, and the views that its sections share."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,9 +37,9 @@ class Results:
             raise PdecoreError(f"the table {name} is not an input of the manuscript's rule")
         return self.tables[name]
 
-    def on_reference_engine(self, name: str) -> pd.DataFrame:
+    def on_engine(self, name: str, engine: str = ENGINE) -> pd.DataFrame:
         table = self.table(name)
-        return table[table["engine"] == ENGINE]
+        return table[table["engine"] == engine]
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -59,6 +60,15 @@ class Results:
             arm: f"{arm} (scripted)" if scripted and "scripted" not in arm.lower() else arm
             for arm, scripted in zip(arms["arm"], arms["scripted"], strict=True)
         }
+
+    @cached_property
+    def ranked_arms(self) -> dict[str, pd.DataFrame]:
+        """Pooled rates compare only on equal tasks, so one shared set decides who ranks."""
+        arms = dict(self.by_arm(self.runs))
+        players = Counter(task_set(rows) for rows in arms.values())
+        shared = (tasks for tasks, count in players.items() if count > 1)
+        panel = max(shared, key=lambda tasks: players[tasks] * len(tasks), default=None)
+        return {name: rows for name, rows in arms.items() if task_set(rows) == panel}
 
     def by_arm(self, table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
         """The name and the rows, perhaps none, of every arm."""

@@ -1,5 +1,6 @@
 import io
 import math
+from dataclasses import replace
 from itertools import combinations
 
 import matplotlib as mpl
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+from pdecore.analysis.audit.causes import CAUSES
+from pdecore.analysis.audit.rescoring import rescoring_table
 from pdecore.analysis.statistics import statistics_tables
 from pdecore.analysis.tables import read_table, write_table
 from pdecore.reporting.figures.behaviour import improvement_figure
@@ -22,7 +25,7 @@ from tests.synthetic_runs import AWKWARD_NAMES, make_run, make_study
 # Matplotlib only warns of a missing glyph or a collapsed layout.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
-BY_ARM = ["success", "tool_use", "improvement", "diversity", "calibration", "conditioning"]
+BY_ARM = ["success", "tool_use", "improvement", "diversity", "calibration", "conditioning", "audit"]
 FIFTEEN = [*AWKWARD_NAMES, "W" * 90, *(f"synthetic-{k}" for k in range(8))]
 CONTROLS = pd.DataFrame(
     {"policy": "fixed_sine", "tasks": "archived", "engine": engine, "grid_factor": 1}
@@ -34,10 +37,15 @@ CONTROLS = pd.DataFrame(
 
 
 def tables_of(runs, folder):
-    """The tables as the figures get them: through CSV. The conditioning is made up."""
+    """The tables as the figures get them: through CSV. The audit is made up."""
     tables = statistics_tables(runs)
     errors = tables["runs"]["error"]
     tables["replay"] = tables["runs"].assign(logged_error=errors, sigma_ratio=errors * 1e-9)
+    causes = pd.Series([CAUSES[k % len(CAUSES)] for k in range(len(runs))], dtype="str")
+    replay = tables["replay"].assign(logged_cause=causes.mask(errors < 0.01))
+    tables["replay"] = pd.concat([replay, replay.assign(engine="exact")])
+    tables["rescoring"] = rescoring_table(runs, [replace(run, error=0.0) for run in runs])
+    tables["spectra"] = replay.dropna(subset="error").assign(position=1, value=1.0)
     tables["controls"] = CONTROLS
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
@@ -64,11 +72,11 @@ def crowded(tmp_path_factory):
 
 
 def test_figures_are_undated_vectors_of_their_printed_size_with_truetype_fonts(crowded):
-    assert set(crowded) == {"task", "controls", *BY_ARM}
+    assert set(crowded) == {"task", "controls", "spectra", *BY_ARM}
     for name, (_, pdf) in crowded.items():
         (page,) = pdf.pages
         assert page.mediabox.width / 72 == pytest.approx(
-            6.9 if name in ("task", "success") else 3.3
+            6.9 if name in ("task", "success", "audit") else 3.3
         )
         assert page.mediabox.height / 72 <= MAX_HEIGHT
         assert not page.images
@@ -126,6 +134,18 @@ def test_success_shows_the_tables_values(tmp_path):
     assert [text.get_text() for text in axes.texts] == ["1/4"]
 
 
+def test_the_audit_shows_both_scores_and_every_failure(tmp_path):
+    runs = [make_run(seed=k, error=1e-3 if k == 7 else 1.0) for k in range(8)]
+    tables = tables_of(runs, tmp_path)
+    scores, causes = figure_makers(tables)["audit"]().axes
+    assert [points[0][0] for points in drawn(scores, "o")] == [1 / 8, 1.0]
+    assert [text.get_text() for text in scores.texts] == ["1 → 8 of 8"]
+    bars = [(bar.get_x(), bar.get_width()) for (bar,) in causes.containers]
+    assert bars == [(k, 1) for k in range(len(CAUSES))]
+    flawless = figure_makers(tables_of(runs[-1:], tmp_path))["audit"]()
+    assert flawless.axes[1].texts[0].get_text() == "no failures"
+
+
 def test_zeros_and_infinities_stay_on_logarithmic_axes(tmp_path):
     runs = [make_run(seed=1, first_error=1.0, error=0.0), make_run(seed=2, error=math.inf)]
     tables = tables_of(runs, tmp_path)
@@ -147,7 +167,7 @@ def test_other_engines_are_left_out(tmp_path):
 
 def test_a_single_unscored_run_gives_figures_that_say_what_is_missing(tmp_path):
     makers = figure_makers(tables_of([make_run(error=None)], tmp_path))
-    for name in ("improvement", "diversity", "calibration", "conditioning"):
+    for name in ("improvement", "diversity", "calibration", "conditioning", "spectra"):
         assert makers[name]().axes[-1].texts[0].get_text().startswith("no ")
 
 

@@ -10,11 +10,21 @@ import pytest
 import typst
 from pypdf import PdfReader
 
+from pdecore.analysis.audit.tables import audit_tables
 from pdecore.analysis.controls import controls_table
 from pdecore.analysis.replay import replay_tables
 from pdecore.analysis.statistics import statistics_tables
 from pdecore.analysis.tables import read_table, write_table
-from pdecore.archive.run import Arm, ConfidenceDetail, ConfidenceSummary, Run, RunCommand, RunSolve
+from pdecore.analysis.usage import usage_table
+from pdecore.archive.run import (
+    Arm,
+    ConfidenceDetail,
+    ConfidenceSummary,
+    Run,
+    RunCommand,
+    RunSolve,
+    RunUsage,
+)
 from pdecore.config import ControlSettings
 from pdecore.errors import PdecoreError
 from pdecore.reporting.pandoc import convert
@@ -25,6 +35,7 @@ from pdecore.reporting.typesetting import typeset
 
 MANUSCRIPT = Path(__file__).parents[2] / "paper"
 FIGURES = "task success tool_use improvement diversity calibration controls conditioning"
+FIGURES += " audit spectra"
 CONTROLS = ControlSettings(
     difficulties=["easy"], archived_seeds=[1, 2], fresh_seeds=[1001], grid_factors=[1]
 )
@@ -55,6 +66,13 @@ def played(model, errors, **changes):
     return [run(model, seed, error, **changes) for seed, error in enumerate(errors, start=1)]
 
 
+def queried(model, seed, error, formula="sin({k}*pi*x)", **changes):
+    """A run with queries to rescore."""
+    queries = (RunCommand(k, "query", formula.format(k=k), True, False) for k in range(1, 9))
+    commands = (*queries, RunCommand(9, "solve", "", True, False))
+    return run(model, seed, error, commands=commands, **changes)
+
+
 @cache
 def controls():
     return controls_table(CONTROLS)
@@ -62,6 +80,7 @@ def controls():
 
 def results_of(runs, folder):
     tables = statistics_tables(runs) | replay_tables(runs) | {"controls": controls()}
+    tables |= audit_tables(runs, tables["replay"]) | {"usage": usage_table(runs)}
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
     read = {name: read_table(folder / f"{name}.csv") for name in tables}
@@ -146,6 +165,40 @@ def test_scripted_runs_are_never_a_language_model(prose):
 def test_an_arm_that_never_solved(prose):
     words = prose(played("idle", [None, None], source="log"))
     assert "Two runs ended without a solve; no run of idle was scored." in words
+    assert "there is nothing to rescore" in words
+    assert "In two runs there was no solve to score." in words
+
+
+def test_rescoring_reports_the_test_the_ranks_the_pairs_and_the_causes(prose):
+    faint = [queried("faint", seed, 1.0, "1e-9*sin({k}*pi*x)") for seed in range(1, 9)]
+    sound = [queried("sound", seed, 1e-4) for seed in range(1, 8)]
+    words = prose([*faint, *sound, queried("sound", 8, 1.0, "{k}*x*(1-x)")])
+    assert "succeed in 15 of 16 runs, against 7 as published" in words
+    assert "rescues eight runs and loses none. It leaves no failure for faint." in words
+    assert "the rise is significant for faint." in words
+    assert "two ranks change. No arm moves further than faint, from place 2 to place 1." in words
+    assert "even before correction, and one difference changes sign." in words
+    assert "The one significant pair of @sec:results does not remain so." in words
+    assert "account for eight of nine published failures" in words
+    assert "In one run the test functions spanned too few directions" in words
+    assert "Rescoring holds the queries fixed." in words
+    assert "@tbl:usage" not in words
+
+
+def test_a_new_model_that_never_fails_on_the_exact_engine(prose):
+    new = {"source": "log", "engine": "exact"}
+    spoilt = queried("free", 1, 1e-12, usage=RunUsage(5, 7, 0, 0, None, 0), **new)
+    stray = RunCommand(10, "query", "x ?", False, True)
+    paid = queried("paid", 2, 1e-12, usage=RunUsage(12000, 300, 100, 2000, 0.004, 0), **new)
+    words = prose([replace(spoilt, commands=(*spoilt.commands, stray)), paid])
+    assert "The exact engine confirms every logged verdict" in words
+    assert "already the engine of two scored runs" in words
+    assert "No run fails under either score" in words
+    assert "as published" not in words
+    assert "That cost free 1 of 10 turns." in words
+    assert "12,005 input and 307 output tokens" in words
+    assert "| free | 1 | 5 | 0 | 7 | 0 | – |" in words
+    assert "| paid | 1 | 12,000 | 2,000 | 300 | 100 | 0.0040 |" in words
 
 
 def test_full_logs_unlock_curves_and_moments_and_new_prompts_are_flagged(prose):
@@ -181,11 +234,16 @@ def test_a_hole_in_a_table_stops_the_build(tmp_path):
         manuscript(results, tmp_path)
 
 
+USED = RunUsage(1234567, 123456, 12345, 123456, 12.5, 0)
+
+
 def crowd():
     names = ["a_b & c%", r"\input{x}", "org/" + "very-long-name-" * 4, "模型"]
     names += [f"model {letter}" for letter in "ABCDEFGHIJK"]
     return [
-        run(name, seed, 1e-4 if seed > rank else 1.0, difficulty=level, confidence=SURE)
+        (queried if (level, seed) == ("easy", 1) else run)(
+            name, seed, 1e-4 if seed > rank else 1.0, difficulty=level, confidence=SURE, usage=USED
+        )
         for rank, name in enumerate(names)
         for level in ("easy", "medium", "hard", "extreme")
         for seed in range(1, 15, 1 if level == "easy" else 7)

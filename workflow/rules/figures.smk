@@ -11,6 +11,7 @@ FIGURES = [
         "conditioning",
     )
 ]
+AUDIT_FIGURES = [layout.figure("audit"), layout.figure("spectra")]
 README_FIGURE = str(layout.FIGURES / "success.png")
 
 
@@ -30,6 +31,24 @@ rule figures:
         README_FIGURE,
     log:
         layout.log("figures"),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/draw_figures.py"
+
+
+rule audit_figures:
+    """Logged against exact scores with the causes of failure, and the spectra."""
+    input:
+        runs=layout.table("runs"),
+        rescoring=layout.table("rescoring"),
+        replay=layout.table("replay"),
+        spectra=layout.table("spectra"),
+        code=code("draw_figures"),
+    output:
+        AUDIT_FIGURES,
+    log:
+        layout.log("audit_figures"),
     conda:
         ENVIRONMENT
     script:

@@ -5,7 +5,11 @@ rule manuscript:
     """Fill the results into the Markdown, and convert it to LaTeX and typst."""
     input:
         source=files_under(layout.MANUSCRIPT),
-        tables=[*STATISTICS, layout.table("controls"), layout.table("replay")],
+        tables=[
+            *STATISTICS,
+            *AUDIT.values(),
+            *map(layout.table, ("controls", "replay", "usage")),
+        ],
         validation=layout.VALIDATION,
         code=code("manuscript"),
     output:
@@ -14,11 +18,11 @@ rule manuscript:
         typst=layout.PAPER / "paper.typ",
     log:
         layout.log("manuscript"),
-    params:
-        figures=FIGURES,
-        controls=settings.controls.model_dump(),
     conda:
         ENVIRONMENT
+    params:
+        figures=FIGURES + AUDIT_FIGURES,
+        controls=settings.controls.model_dump(),
     script:
         "../scripts/manuscript.py"
 
@@ -28,15 +32,15 @@ rule pdf:
     input:
         tex=rules.manuscript.output.tex,
         typst=rules.manuscript.output.typst,
-        figures=FIGURES,
+        figures=FIGURES + AUDIT_FIGURES,
         code=code("pdf"),
     output:
         layout.PAPER / "paper.pdf",
     log:
         layout.log("pdf"),
-    params:
-        engine=settings.paper.engine,
     conda:
         ENVIRONMENT
+    params:
+        engine=settings.paper.engine,
     script:
         "../scripts/pdf.py"

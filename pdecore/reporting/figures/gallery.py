@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pdecore.numerics.tasks import make_task
+from pdecore.reporting.figures.audit import audit_figure
 from pdecore.reporting.figures.behaviour import (
     diversity_figure,
     improvement_figure,
@@ -16,6 +17,7 @@ from pdecore.reporting.figures.calibration import calibration_figure
 from pdecore.reporting.figures.conditioning import conditioning_figure
 from pdecore.reporting.figures.controls import controls_figure
 from pdecore.reporting.figures.looks import arm_looks
+from pdecore.reporting.figures.spectra import spectra_figure
 from pdecore.reporting.figures.style import paper_style, save_figure
 from pdecore.reporting.figures.success import success_figure
 from pdecore.reporting.figures.task import EXAMPLE_TASK, task_figure
@@ -35,6 +37,8 @@ def figure_makers(tables: Mapping[str, pd.DataFrame]) -> dict[str, Callable[[], 
         ),
         "controls": lambda: controls_figure(tables["controls"]),
         "conditioning": lambda: conditioning_figure(looks, tables["replay"]),
+        "audit": lambda: audit_figure(looks, tables["rescoring"], tables["replay"]),
+        "spectra": lambda: spectra_figure(tables["spectra"]),
     }
 
 

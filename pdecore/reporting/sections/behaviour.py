@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pdecore.numerics.difficulties import DIFFICULTIES
-from pdecore.reporting.results import Facts, Results, extremes
+from pdecore.reporting.results import Facts, Results, extremes, records
 
 _MEANS = (
     "queries",
@@ -21,7 +21,8 @@ def facts(results: Results) -> Facts:
     budgets = runs["difficulty"].map({n: level.query_budget for n, level in DIFFICULTIES.items()})
     rows = [_row(name, own) for name, own in results.by_arm(runs)]
     improvements = runs["improvement"].dropna()
-    reached = results.on_reference_engine("replay")["queries_to_error_01"].dropna()
+    reached = results.on_engine("replay")["queries_to_error_01"].dropna()
+    spoilt = records(results.table("stray_text").query("turns_lost > 0"))
     return {
         "rows": rows,
         "queries": int(runs["queries"].sum()),
@@ -29,6 +30,7 @@ def facts(results: Results) -> Facts:
         "checks": int(runs["checks"].sum()),
         "whole_budget": int((runs["queries"] >= budgets).sum()),
         "stray_text": int(runs["stray_text_commands"].sum()),
+        "turns_lost": [row | {"name": results.names[row["arm"]]} for row in spoilt],
         "solve_range": extremes({row["name"]: row["solves"] for row in rows}),
         "entropy_range": extremes({row["name"]: row["family_entropy"] for row in rows}),
         "solved_twice": len(improvements),

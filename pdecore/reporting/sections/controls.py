@@ -17,10 +17,10 @@ from pdecore.reporting.results import (
 
 
 def facts(results: Results) -> Facts:
-    table = results.on_reference_engine("controls")
+    table = results.on_engine("controls")
     levels = table["difficulty"].map(DIFFICULTIES)
     at_fewest = table[table["queries"] == levels.map(lambda level: level.unknowns)]
-    at_budget = table[table["queries"] == levels.map(lambda level: level.query_budget)]
+    at_budget = _at_budget(table)
     sine = _total(at_budget, "fixed_sine", "archived")
     return {
         "difficulties": difficulties_in(table),
@@ -34,6 +34,21 @@ def facts(results: Results) -> Facts:
         "refinement": _refinement(at_budget),
         "best": _best_model(results, sine),
         "rows": _rows(at_budget),
+        "exact": _exact(_at_budget(results.on_engine("controls", "exact"))),
+    }
+
+
+def _at_budget(table: pd.DataFrame) -> pd.DataFrame:
+    budgets = {name: level.query_budget for name, level in DIFFICULTIES.items()}
+    return table[table["queries"] == table["difficulty"].map(budgets)]
+
+
+def _exact(table: pd.DataFrame) -> Facts:
+    return {
+        "sine": _total(table, "fixed_sine", "archived"),
+        "fresh": _total(table, "fixed_sine", "fresh"),
+        "random": _total(table, "random_mixed", "archived"),
+        "median_error": _select(table, "fixed_sine", "archived")["median_error"].max(),
     }
 
 

@@ -10,6 +10,7 @@ def facts(results: Results) -> Facts:
     models, scripts = runs[~runs["scripted"]], runs[runs["scripted"]]
     tables, logs = runs[runs["source"] == "table"], runs[runs["source"] == "log"]
     hashed = runs["prompt_hash"].notna()
+    published = len(tables) + results.validation["replaced_runs"]
 
     def names(rows: pd.DataFrame) -> list[str]:
         return [results.names[arm] for arm in rows["arm"].unique()]
@@ -28,7 +29,8 @@ def facts(results: Results) -> Facts:
         "log_runs": len(logs),
         "log_arms": names(logs),
         "replaced_runs": results.validation["replaced_runs"],
-        "published_runs": len(tables) + results.validation["replaced_runs"],
+        "published_runs": published,
+        "scores": "published" if published == len(runs) else "logged",
         "mixed_prompts": bool(hashed.any() and not hashed.all()),
         "new_prompt_arms": names(runs[hashed]),
         "other_engine_arms": names(runs[runs["engine"] != ENGINE]),
@@ -36,7 +38,6 @@ def facts(results: Results) -> Facts:
         "unscored": int(runs["error"].isna().sum()),
         "auto_submitted": int((runs["status"] == "auto_submitted").sum()),
         "zero_source_tasks": len(task_set(runs[runs["zero_source"]])),
-        "most_tasks_a_cell": int(runs.groupby(["arm", "difficulty"])["seed"].nunique().max()),
         "arms": [_arm(name, rows) for name, rows in results.by_arm(runs)],
     }
 

@@ -1,7 +1,5 @@
 """Success rates, and the order of the arms that played the same tasks."""
 
-from collections import Counter
-
 from pdecore.numerics.difficulties import LOOSE_THRESHOLD, SUCCESS_THRESHOLD
 from pdecore.reporting.results import Facts, Results, records, task_set
 
@@ -34,16 +32,12 @@ def _rows(results: Results, threshold: float) -> list[Facts]:
 
 
 def _ranking(results: Results) -> Facts:
-    """Pooled rates compare only on equal tasks, so one shared set of tasks decides who ranks."""
-    arms = [(name, rows, task_set(rows)) for name, rows in results.by_arm(results.runs)]
-    players = Counter(tasks for _, _, tasks in arms)
-    shared = (tasks for tasks, count in players.items() if count > 1)
-    panel = max(shared, key=lambda tasks: players[tasks] * len(tasks), default=frozenset())
+    ranked = results.ranked_arms
     places: dict[tuple[int, int], list[str]] = {}
     unranked = []
-    for name, rows, tasks in arms:
+    for name, rows in results.by_arm(results.runs):
         successes = int(rows["success"].sum())
-        if tasks == panel:
+        if name in ranked:
             places.setdefault((successes, len(rows)), []).append(name)
         else:
             unranked.append({"name": name, "successes": successes, "n": len(rows)})
@@ -53,7 +47,7 @@ def _ranking(results: Results) -> Facts:
     ]
     return {
         "ranking": ranking,
-        "ranked_arms": players[panel],
-        "ranked_tasks": len(panel),
+        "ranked_arms": len(ranked),
+        "ranked_tasks": max((len(task_set(rows)) for rows in ranked.values()), default=0),
         "unranked": unranked,
     }
