@@ -58,6 +58,7 @@ rule audit:
     input:
         rules.replay.output,
         rules.audit_runs.output,
+        rules.audit_figures.output,
 
 
 rule controls:
