@@ -1,10 +1,12 @@
 """Play planned sessions into an output folder."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 
 from pdecore.cli.files import require_folder
 from pdecore.cli.folder import OutputFolder
-from pdecore.cli.terminal import InterruptedWorkError
+from pdecore.cli.terminal import InterruptedWorkError, LastingStream
 from pdecore.errors import PdecoreError
 from pdecore.sessions.play import OnTurn
 from pdecore.sessions.replay import Log
@@ -30,14 +32,15 @@ def play_into(
     logs: Sequence[Log | None]
     stopped: PdecoreError | None = None
     try:
-        logs = run_sessions(
-            plan,
-            folder.journals,
-            concurrency=study.concurrency,
-            full_context=study.full_context,
-            on_turn=on_turn,
-            progress=on_turn is None,
-        )
+        with redirect_stderr(LastingStream(sys.stderr)):
+            logs = run_sessions(
+                plan,
+                folder.journals,
+                concurrency=study.concurrency,
+                full_context=study.full_context,
+                on_turn=on_turn,
+                progress=on_turn is None,
+            )
     except UnfinishedError as error:
         logs = error.logs
         message = str(error).replace("set full_context: submit", "add --full-context submit")

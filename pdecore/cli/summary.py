@@ -51,7 +51,7 @@ def describe_sweep(logs: Sequence[SavedLog]) -> str:
     errors = defaultdict(list)
     for log in (saved.log for saved in logs):
         config, score = log.config, log.results.coefficient_errors
-        name, counts = player_name(config), map(len, (log.queries, log.turns, log.solves))
+        name, counts = player_name(config), (len(log.queries), len(log.turns), len(log.solves))
         error = f"{score.total:.3g}" if score else "unscored"
         note = f"repeat {config.repeat}" if config.repeat > 1 else ""
         note = note if log.schema_version else "played by the original program"

@@ -47,7 +47,7 @@ class _Conversation(BaseModel):
 def log_transcript(content: Mapping[str, Any], log: RunLog) -> str:
     said, answers = _Conversation.model_validate(content), _logged_answers(content, log)
     parts = [describe_run(log.config), _prompt(said.prompt) if said.prompt else _NO_FEEDBACK]
-    for turn in (turn for turn in said.turns if turn.role == "assistant"):
+    for turn in (turn for turn in said.turns if turn.role.lower() not in ("user", "system")):
         # The content of a truncated or blocked reply is empty, since none of it was played.
         reply = turn.provider or _Reply(text=turn.content)
         feedback = "\n".join(answers[turn.turn]) if turn.feedback is None else turn.feedback

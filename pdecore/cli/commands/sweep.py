@@ -82,7 +82,13 @@ def _missing(
 def _draw_missing_plots(folder: "OutputFolder", logs: list["SavedLog"]) -> None:
     from pdecore.cli.outputs import draw, plot_path
 
-    for saved in logs:
-        for kind in ("dashboard", "error_curve"):
-            if saved.session_key and not (path := plot_path(folder, saved, kind)).exists():
-                draw(saved, kind, path)
+    plots = [
+        (saved, kind, path)
+        for saved in logs
+        for kind in ("dashboard", "error_curve")
+        if saved.session_key and not (path := plot_path(folder, saved, kind)).exists()
+    ]
+    if plots:
+        warn(f"Drawing {len(plots)} plots; --no-plot leaves them out")
+    for plot in plots:
+        draw(*plot)

@@ -45,7 +45,7 @@ def dashboard_figure(log: RunLog) -> Figure:
         _draw_field(panels[name], name, truth, recovered)
     for name in ("u", *FIELDS):
         panels[name].set(xlim=(0, 1), xlabel="$x$")
-    panels["score"].set_title("Score: largest error of a coefficient")
+    panels["score"].set_title("Errors, and their sum $E$")
     if score:
         _draw_score(panels["score"], score.model_dump())
     else:
