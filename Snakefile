@@ -1,4 +1,4 @@
-"""From seeds and archived runs to a paper and a manifest of hashes."""
+# From seeds and archived runs to a paper and a manifest of hashes.
 
 from snakemake.utils import min_version
 
@@ -27,6 +27,17 @@ include: "workflow/rules/audit.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/provenance.smk"
+
+
+# On a cluster these stay on the submitting machine: each is brief or needs its network, TeX or git.
+localrules:
+    download,
+    tasks,
+    usage,
+    manuscript,
+    pdf,
+    manifest,
+    verify,
 
 
 rule paper:
