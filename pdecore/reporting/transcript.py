@@ -30,9 +30,7 @@ class _Reply(BaseModel):
 
 
 class _Turn(BaseModel):
-    turn: int
-    role: str = "assistant"
-    content: Text = ""
+    turn: int | None = None
     feedback: str | None = None
     provider: _Reply | None = None
 
@@ -47,10 +45,12 @@ class _Conversation(BaseModel):
 def log_transcript(content: Mapping[str, Any], log: RunLog) -> str:
     said, answers = _Conversation.model_validate(content), _logged_answers(content, log)
     parts = [describe_run(log.config), _prompt(said.prompt) if said.prompt else _NO_FEEDBACK]
-    for turn in (turn for turn in said.turns if turn.role.lower() not in ("user", "system")):
+    extras = {turn.turn: turn for turn in said.turns}
+    for turn in log.turns:
+        extra = extras[turn.turn]
         # The content of a truncated or blocked reply is empty, since none of it was played.
-        reply = turn.provider or _Reply(text=turn.content)
-        feedback = "\n".join(answers[turn.turn]) if turn.feedback is None else turn.feedback
+        reply = extra.provider or _Reply(text=turn.content)
+        feedback = "\n".join(answers[turn.turn]) if extra.feedback is None else extra.feedback
         parts.append(describe_turn(turn.turn, reply.text, feedback, reply.reasoning))
     return "\n\n".join([*parts, describe_result(log)])
 
