@@ -1,7 +1,7 @@
 """One command, and how it is told from prose that starts with the same word."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pdecore.errors import PdecoreError
@@ -35,9 +35,11 @@ _FORECAST = re.compile(
     r"""\?\W{0,4}$|^\W{0,4}(?:that|if|once|when|after|later|not|no)\b
     |\b(?:next|another|more|further)\ (?:\w{1,20}\ )?(?:quer|solve|test|turn|step|check|mode)
     |\b(?:not\ yet|not\ ready|too\ early|expect|(?:will|would|should|might)(?!\ (?:now\ )?submit))\b
-    |^\W{0,4}(?:submits|ends)\b""",
+    |\b(?:soon|later|premature|only\ (?:after|once|when|if)|after\ the\ (?:solve|check))\b
+    |^\W{0,4}(?:submits|ends|is)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NO_MORE = re.compile(r"\W{0,4}no (?:more|further|need)\b", re.IGNORECASE)
 _SUBMITS = re.compile(r"\W{0,4}(?:submit|final|done)", re.IGNORECASE)
 
 
@@ -53,6 +55,8 @@ class Command:
     problem: str | None = None
     sensor: Formula | None = None
     """On the design track, where `formula` is the source."""
+    doubtful: bool = False
+    """A query that may be a heading or a remark. It yields to a sure one in the same reply."""
 
 
 def read_command(head: Head) -> Command | None:
@@ -66,6 +70,9 @@ def read_command(head: Head) -> Command | None:
         command = _compute(argument, head.capitals)
     else:
         command = _with_formula("query", argument)
+        clean = not (command.problem or command.stray_text) and "x" in str(command.formula)
+        sure = (clean or (head.capitals and argument)) and not head.numbered
+        command = replace(command, doubtful=not sure)
         command = None if _is_prose(command, head.capitals, strict=True) else command
     if command is None or head.colon:
         return command
@@ -123,7 +130,7 @@ def _predict(argument: str, capitals: bool) -> Command | None:
     """A submission ends the run, so words after the keyword get the benefit of the doubt."""
     if not argument or (capitals and _VALUES.match(argument)):
         return Command("predict", argument)
-    if _FORECAST.search(argument):
+    if _FORECAST.search(argument) and not (capitals and _NO_MORE.match(argument)):
         return None
     if _VALUES.match(argument):
         return Command("predict", argument)

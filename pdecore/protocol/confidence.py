@@ -13,14 +13,14 @@ _LINK = r"[ \t]{0,8}(?:[=:≈~|(]|approx|- |—)[ \t]{0,8}"
 _ENTRY = re.compile(
     rf"{_FIELD}(?:{_LINK}|[ ](?=[0-9.]{{1,9}} ?%))(?:[~≈] ?|about )?"
     rf"(?:({_NUMBER})[ \t]?(%|percent)?"
-    r"(?![\w%/]|[.,][0-9]|(?: ?- ?| to )[0-9.]{1,9} ?%)"
+    r"(?![\w%/]|[.,][0-9]|(?: ?(?:-|→|->) ?| to )[0-9.]{1,9} ?%)"
     r"|[^\s;%=]{1,12} ?%)"
 )
 _HEADING = re.compile(r"confidences?(?![a-z])")
 _PLAIN_LEAD = re.compile(r"(?: (?:level|report|score|estimate)s?)?[\s:=(\[|•—-]*")
 _WORDY_LEAD = re.compile(r"[^\n.]{0,80}[:—][\s(\[|•-]*|(?: is| now| remains)+ ")
 _NEXT_ITEM = re.compile(r"[^\n]*(?:\n[\s|•,;-]*)?")
-_LONE_PERCENTAGE = re.compile(rf" ?: ?{_NUMBER} ?%")
+_UNNAMED_VALUE = re.compile(rf" ?: ?(?:[abcf] ?= ?){{0,4}}{_NUMBER} ?%")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def read_confidences(text: str) -> tuple[tuple[Confidence, ...], int]:
         window = text[position : position + _REACH]
         entries, plain = _entries(window)
         if not entries:
-            refused += bool(_LONE_PERCENTAGE.match(window))
+            refused += bool(_UNNAMED_VALUE.match(window))
         elif report := _report(entries):
             reports.append(report)
         elif plain or len(entries) > 1:

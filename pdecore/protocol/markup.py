@@ -8,7 +8,8 @@ _HEAD = re.compile(
     r"""(?P<lead>(?:[\s>#*_`+•·→\u200b\ufeff\u2600-\u27bf\ufe0f\U0001f300-\U0001faff-]
       |\(?[0-9]{1,3}[.)]|(?:step|turn)\ [0-9]{1,3}[*]{0,2}[.:]|<\|[a-z_]{1,20}\|>
       |(?:next\ |final\ )?(?:action|command|answer|step)[*]{0,2}:){0,60}+)
-    (?P<keyword>query|compute|predict)(?P<trail>[*_`]{0,4})
+    (?P<keyword>query|compute|predict)
+    (?P<number>(?-i:(?<=QUERY))\ \#?[0-9]{1,3}(?=[*_`]{0,4}:))?(?P<trail>[*_`]{0,4})
     (?:[ \t]{0,3}(?P<colon>[:：])|(?=\s|$))""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -23,6 +24,7 @@ class Head(NamedTuple):
     argument: str
     capitals: bool
     colon: bool
+    numbered: bool = False
 
 
 def without_reasoning(text: str) -> str:
@@ -54,7 +56,8 @@ def read_head(line: str) -> Head | None:
     for mark in reversed(still_open):
         argument = _without_closing(mark, argument).strip()
     keyword = head["keyword"]
-    return Head(keyword.lower(), argument, keyword.isupper(), head["colon"] is not None)
+    colon, numbered = bool(head["colon"]), bool(head["number"])
+    return Head(keyword.lower(), argument, keyword.isupper(), colon, numbered)
 
 
 def _without_closing(mark: str, argument: str) -> str:

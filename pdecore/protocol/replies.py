@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(r"(?:[a-z]{2}|[\d)%])[.!] ?$")
 _OPERATOR_FIRST = re.compile(r"(?:[-+−×·/^]|\*(?!\*\S)|\\cdot|\\times)[^:=%]*")
 _OPERAND = re.compile(r"(?<![a-z])x(?![a-z])|^\W{1,4}\d[\d.e]{0,20}\W{0,4}$")
 _WORDS = re.compile(r"[a-z]{3} [a-z]{3}|^[-*+] [A-Z][a-z]")
+_POWER_OR_FACTOR = re.compile(r"\*\* ?\d{1,3}|\((?=.*x)(?:[-+*/^(). \dx]|pi|sin|cos|exp){1,200}")
 _CONDITION_FIRST = re.compile(
     r"(?:for|if|when) [\d.<=≤ ]{0,12}x ?[<>≤≥]|(?:\S{1,40} )?otherwise\W?$|else\b"
     r"|(?:times|plus|minus|multiplied by|divided by) "
@@ -62,6 +63,9 @@ def read_commands(text: str, read: CommandReader) -> tuple[tuple[Command, ...], 
             break
         else:
             commands.append(command)
+    sure = [command for command in commands if not command.doubtful]
+    if len(sure) < len(commands) and any(command.action == "query" for command in sure):
+        return tuple(sure), True
     return tuple(commands), has_prose
 
 
@@ -125,4 +129,4 @@ def _read_with_next_line(head: Head, lines: deque[str], read: CommandReader) -> 
 def _continues(line: str) -> bool:
     if _OPERATOR_FIRST.fullmatch(line):
         return bool(_OPERAND.search(line)) and not _WORDS.search(line)
-    return bool(_CONDITION_FIRST.match(line))
+    return bool(_CONDITION_FIRST.match(line) or _POWER_OR_FACTOR.fullmatch(line))

@@ -219,3 +219,33 @@ def test_limits_are_reported():
     assert [command.action for command in commands] == ["query"] * MAX_COMMANDS + ["unknown"]
     assert summary("PREDICT:\n" + "a" * MAX_REPLY_LENGTH) == [("unknown", "refused")]
     assert summary(f"<think>{'a' * MAX_REPLY_LENGTH}</think>PREDICT:") == [("predict", "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Predict: a=1.1 after the solve", []),
+        ("Predict: final answer soon", []),
+        ("PREDICT: only after checking", []),
+        ("`PREDICT:` is what I use at the end.", []),
+        ("PREDICT: No further queries needed.", [("predict", "")]),
+        ("Query: sin(pi*x) was useful.\nQUERY: x*(1-x)", [("query", "x*(1-x)")]),
+        ("Query: 3/12\nQUERY: x*(1-x)", [("query", "x*(1-x)")]),
+        ("QUERY:\nQUERY: x*(1-x)", [("query", "x*(1-x)")]),
+        ("QUERY: x*(1-x)\n(1-2*x)", [("query", "refused")]),
+        ("QUERY: x*(1-x)\n**2", [("query", "refused")]),
+        ("QUERY: x*(1-x)\n(a bubble in x)", [("query", "x*(1-x)")]),
+        ("QUERY 3: x*(1-x)", [("query", "x*(1-x)")]),
+        ("**QUERY 3:** x*(1-x)", [("query", "x*(1-x)")]),
+        ("QUERY 2: sin(pi*x) gave 0.3\nQUERY: x*(1-x)", [("query", "x*(1-x)")]),
+        ("Query 1: sin(pi*x)\nQuery 2: x-x^3\nQUERY: x*(1-x)", [("query", "x*(1-x)")]),
+    ],
+)
+def test_remarks_and_plans_are_told_from_commands(text, expected):
+    assert summary(text) == expected
+
+
+@pytest.mark.parametrize("values", ["a=90%→95%, b=80%, c=70%", "a=b=c=90%"])
+def test_an_ambiguous_confidence_report_is_counted_as_refused(values):
+    reply = read_reply(f"Confidence: {values}")
+    assert (reply.confidences, reply.refused_confidences) == ((), 1)
