@@ -10,6 +10,7 @@ def facts(results: Results) -> Facts:
     models, scripts = runs[~runs["scripted"]], runs[runs["scripted"]]
     tables, logs = runs[runs["source"] == "table"], runs[runs["source"] == "log"]
     hashed = runs["prompt_hash"].notna()
+    changed = sum(note["reason"].startswith("replaces") for note in results.validation["notes"])
     published = len(tables) + results.validation["replaced_runs"]
 
     def names(rows: pd.DataFrame) -> list[str]:
@@ -29,8 +30,9 @@ def facts(results: Results) -> Facts:
         "log_runs": len(logs),
         "log_arms": names(logs),
         "replaced_runs": results.validation["replaced_runs"],
+        "changed_runs": changed,
         "published_runs": published,
-        "scores": "published" if published == len(runs) else "logged",
+        "scores": "published" if published == len(runs) and not changed else "logged",
         "mixed_prompts": bool(hashed.any() and not hashed.all()),
         "new_prompt_arms": names(runs[hashed]),
         "other_engine_arms": names(runs[runs["engine"] != ENGINE]),
