@@ -3,16 +3,16 @@
 from snakemake.utils import min_version
 
 from pdecore import layout
-from pdecore.config import load_settings
+from pdecore.config import has_settings, load_settings
 from pdecore.errors import exit_on_error
 
 min_version("9.10")
 
-
-configfile: "config/config.yaml"
-
-
 with exit_on_error():
+    if has_settings("config/config.yaml"):
+
+        configfile: "config/config.yaml"
+
     settings = load_settings(config)
 
 
@@ -24,6 +24,7 @@ include: "workflow/rules/validation.smk"
 include: "workflow/rules/controls.smk"
 include: "workflow/rules/statistics.smk"
 include: "workflow/rules/audit.smk"
+include: "workflow/rules/design.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/provenance.smk"
@@ -70,6 +71,12 @@ rule audit:
         rules.replay.output,
         rules.audit_runs.output,
         rules.audit_figures.output,
+
+
+rule design:
+    """Score the design track's reference policies. No provider is ever called."""
+    input:
+        rules.tabulate_design.output,
 
 
 rule controls:

@@ -4,9 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
 from pydantic import AfterValidator, Field, ValidationError
 
 from pdecore.errors import PdecoreError, describe_invalid
+from pdecore.numerics.design.levels import (
+    DESIGN_DIFFICULTIES,
+    FAMILIES,
+    HELD_OUT_SEEDS,
+    TRAINING_SEEDS,
+    design_level,
+)
 from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds
 from pdecore.sessions.settings import StudySettings
 
@@ -22,18 +30,56 @@ class ControlSettings(Section):
     ]
 
 
+def _held_out(seeds: list[int]) -> list[int]:
+    if trained := [seed for seed in seeds if seed in TRAINING_SEEDS]:
+        span = f"{TRAINING_SEEDS[0]}-{TRAINING_SEEDS[-1]}"
+        raise PdecoreError(f"seed {trained[0]} is one of the training seeds, {span}")
+    return seeds
+
+
+def _on_design_track(difficulties: list[str]) -> list[str]:
+    return [design_level(FAMILIES[0], name).difficulty for name in difficulties]
+
+
+class DesignSettings(Section):
+    difficulties: Annotated[Difficulties, AfterValidator(_on_design_track)] = [*DESIGN_DIFFICULTIES]
+    seeds: Annotated[Seeds, AfterValidator(_held_out)] = list(HELD_OUT_SEEDS)
+
+
 class PaperSettings(Section):
     engine: Annotated[Literal["auto", "pdflatex", "typst"], AnyCase] = "auto"
+
+
+def _archive_path(path: Path) -> Path:
+    if "{" in str(path) or "}" in str(path):
+        raise PdecoreError(f"Snakemake takes the braces in {str(path)!r} for a wildcard; rename it")
+    return path.expanduser()
 
 
 class Settings(StudySettings):
     published: bool = True
     kaggle_logs: bool = False
     archives: Annotated[
-        list[Annotated[Path, AfterValidator(Path.expanduser)]], OneOrMany, Distinct
+        list[Annotated[Path, AfterValidator(_archive_path)]], OneOrMany, Distinct
     ] = []
     controls: ControlSettings = Field(default_factory=ControlSettings)
+    design: DesignSettings = Field(default_factory=DesignSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
+
+
+def has_settings(path: str) -> bool:
+    """Whether a config file sets anything. Snakemake refuses an empty one, and names no line."""
+    try:
+        content = yaml.safe_load(Path(path).read_bytes())
+    except OSError as error:
+        raise PdecoreError(f"{path}: {error.strerror}") from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}:{mark.line + 1}" if mark else path
+        raise PdecoreError(f"{place}: not YAML: {getattr(error, 'problem', 'bad text')}") from None
+    if content is not None and not isinstance(content, dict):
+        raise PdecoreError(f"{path}: expected lines of the form `key: value`")
+    return bool(content)
 
 
 def load_settings(config: Mapping[str, Any]) -> Settings:

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from pdecore import PdecoreError
-from pdecore.config import Settings, load_settings
+from pdecore.config import Settings, has_settings, load_settings
 from pdecore.numerics.engines import ENGINES
 from pdecore.schema import parse_seeds
 from pdecore.sessions.settings import ENGINE_NAMES
@@ -87,3 +87,17 @@ def test_planning_loads_neither_numpy_nor_an_sdk():
         "print({'numpy', 'scipy', 'openai'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_file_of_comments_means_the_defaults_and_bad_yaml_names_its_line(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text("# Nothing yet.\n")
+    assert not has_settings(path)
+    path.write_text("published: true\nmodels:\n\tmine: {}\n")
+    with pytest.raises(PdecoreError, match=r"config\.yaml:3: not YAML"):
+        has_settings(path)
+
+
+def test_braces_in_an_archives_path_are_refused():
+    with pytest.raises(PdecoreError, match="wildcard"):
+        load_settings({"archives": ["runs {a}"]})

@@ -1,8 +1,11 @@
 from functools import cache
 
 from pdecore.provenance.imports import code_behind
+from pdecore.provenance.interpreter import make_interpreter_shell_safe
 from pdecore.provenance.lineage import trace
 from pdecore.sessions.workload import Workload
+
+make_interpreter_shell_safe()
 
 ENVIRONMENT = "../envs/pinned.yaml"
 

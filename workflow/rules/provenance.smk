@@ -1,8 +1,5 @@
 from pdecore.provenance.git import git_state
-from pdecore.provenance.interpreter import make_interpreter_shell_safe
 from pdecore.provenance.lineage import files_under, leaves
-
-make_interpreter_shell_safe()
 
 SOURCES = [
     layout.PACKAGE,
