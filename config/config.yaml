@@ -45,5 +45,10 @@ controls:
   fresh_seeds: 1001-1100 # fixed sine alone, on the task's own grid
   grid_factors: [1, 2, 4] # a factor g refines n grid points to (n - 1) g + 1
 
+# The reference policies of the design track. See docs/design-track.md.
+design:
+  difficulties: [easy, medium, hard]
+  seeds: 1-200 # held out: the levels and best_fixed were chosen on others
+
 paper:
   engine: auto # pdflatex, typst, or auto: pdflatex where it works, and typst elsewhere

@@ -4,6 +4,7 @@ from pathlib import Path
 
 PUBLISHED = Path("archive/published")
 PUBLISHED_TABLES = [PUBLISHED / f"{name}.csv" for name in ("runs", "solves", "commands")]
+DESIGNS = Path("archive/designs")
 JOURNALS = Path("archive/sessions")
 KAGGLE_LOGS = Path("downloads/kaggle-logs.zip")
 MANUSCRIPT = Path("paper")
@@ -17,6 +18,8 @@ SESSION_LOGS = RESULTS / "sessions"
 SESSION_RECEIPT = RESULTS / "sessions.json"
 RUNS = RESULTS / "runs.json"
 VALIDATION = RESULTS / "validation.json"
+DESIGN_EPISODES = RESULTS / "design"
+RETRAINED_DESIGNS = RESULTS / "designs"
 TABLES = RESULTS / "tables"
 FIGURES = RESULTS / "figures"
 PAPER = RESULTS / "paper"

@@ -29,6 +29,7 @@ WIDTH = 0.008
 PLACES = frozen((np.arange(64) + 0.5) / 64)
 DEPTHS = frozen(np.arange(35, 66, 5) / 100)
 STEPS = frozen(np.array([1 / 64, 0.05]))
+ERROR_PER_STEP = frozen(np.array([1.0, 0.5]))
 GRID = frozen(np.array([(place, depth) for place in PLACES for depth in DEPTHS]))
 """Every possible task. The prior is uniform on these rows."""
 
@@ -75,12 +76,15 @@ def response_table(candidates: Candidates) -> Array:
 @cache
 def successes(threshold: float) -> Array:
     """(cells, cells): 1 where an estimate in one cell succeeds for a truth in the other."""
-    distances = np.linalg.norm((GRID[:, None] - GRID) / STEPS, axis=-1)
-    return frozen((distances < threshold).astype(float))
+    return frozen((_distance(GRID[:, None], GRID) < threshold).astype(float))
+
+
+def _distance(first: Array, second: Array) -> Array:
+    return np.asarray(np.linalg.norm(np.rint((first - second) / STEPS) * ERROR_PER_STEP, axis=-1))
 
 
 class DefectPosterior(Posterior):
-    """Exact. The error is the distance from estimate to truth, in steps of the grid."""
+    """Exact. The error is the distance from estimate to truth, in places and tenths of depth."""
 
     @cached_property
     def _log_likelihood(self) -> Array:
@@ -134,7 +138,7 @@ class DefectPosterior(Posterior):
         return cell_of(parameters) in self.credible_cells
 
     def error(self, parameters: Array) -> float:
-        return float(np.linalg.norm(np.rint((self.estimate - parameters) / STEPS)))
+        return float(_distance(self.estimate, parameters))
 
     def information_gain(self, experiment: Experiment) -> float:
         means = responses(experiment)[:, None] / self.level.sigma
@@ -143,13 +147,13 @@ class DefectPosterior(Posterior):
     def most_useful(self, candidates: Candidates) -> int:
         """The most informative of the few candidates whose readings are hardest to predict."""
         alive = np.flatnonzero(self.probabilities > _NEGLIGIBLE)
-        table, squares = _moment_tables(candidates)
+        table, squares = _screening_tables(candidates)
         # Rows in one stretch need no copy, and the cells in play are mostly neighbours.
         rows = slice(alive[0], alive[-1] + 1)
-        weights = self.probabilities[rows]
+        weights = np.maximum(self.probabilities[rows], _NEGLIGIBLE**2).astype(np.float32)
         variances = weights @ squares[rows] - (weights @ table[rows]) ** 2
         shortlist = np.sort(np.argpartition(-variances, _SHORTLIST)[:_SHORTLIST])
-        means = table[np.ix_(alive, shortlist)] / self.level.sigma
+        means = response_table(candidates)[np.ix_(alive, shortlist)] / self.level.sigma
         # Rounded, so that round-off does not choose between mirror images.
         gains = np.round(_information(self.probabilities[alive], means), 9)
         return int(shortlist[np.argmax(gains)])
@@ -165,9 +169,10 @@ def _information(weights: Array, means: Array) -> Array:
 
 
 @lru_cache(maxsize=2)
-def _moment_tables(candidates: Candidates) -> tuple[Array, Array]:
-    table = response_table(candidates)
-    return table, frozen(table**2)
+def _screening_tables(candidates: Candidates) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Responses and their squares. Single precision is faster, and enough for a shortlist."""
+    table = response_table(candidates).astype(np.float32)
+    return table, table**2
 
 
 @cache

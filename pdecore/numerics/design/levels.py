@@ -32,12 +32,12 @@ class DesignLevel:
 LEVELS = {
     (level.family, level.difficulty): level
     for level in (
-        DesignLevel("smooth", "easy", sigma=2e-4, query_budget=12, threshold=0.2, n_basis=2),
-        DesignLevel("smooth", "medium", sigma=2e-4, query_budget=18, threshold=0.3, n_basis=3),
-        DesignLevel("smooth", "hard", sigma=2e-4, query_budget=24, threshold=0.4, n_basis=4),
-        DesignLevel("defect", "easy", sigma=5e-4, query_budget=18, threshold=1.5),
-        DesignLevel("defect", "medium", sigma=7e-4, query_budget=18, threshold=1.5),
-        DesignLevel("defect", "hard", sigma=9e-4, query_budget=18, threshold=1.5),
+        DesignLevel("smooth", "easy", sigma=2e-4, query_budget=12, threshold=0.3, n_basis=2),
+        DesignLevel("smooth", "medium", sigma=2e-4, query_budget=18, threshold=0.4, n_basis=3),
+        DesignLevel("smooth", "hard", sigma=2e-4, query_budget=24, threshold=0.45, n_basis=4),
+        DesignLevel("defect", "easy", sigma=2e-4, query_budget=12, threshold=1.0),
+        DesignLevel("defect", "medium", sigma=3e-4, query_budget=12, threshold=1.0),
+        DesignLevel("defect", "hard", sigma=4e-4, query_budget=12, threshold=1.0),
     )
 }
 

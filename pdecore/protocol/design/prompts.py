@@ -90,6 +90,6 @@ def _defect(level: DesignLevel) -> tuple[str, str]:
         f"a(x) = 1 - depth*exp(-(x-place)^2/(2*{defect.WIDTH:g}^2)). The place is (k+0.5)/{places} "
         f"for some k from 0 to {places - 1}, and the depth is one of {depths}. All pairs are "
         "equally likely.",
-        "Count the errors of place and depth in steps of their grids. You succeed if the root of "
-        f"the sum of their squares is below {level.threshold:g}.",
+        f"Your error is sqrt(({places}*dp)^2 + (10*dd)^2), where dp and dd are the errors of place "
+        f"and depth. You succeed if it is below {level.threshold:g}.",
     )

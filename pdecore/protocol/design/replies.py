@@ -29,9 +29,10 @@ _FENCE = re.compile(r"\s*(?:```[a-z]{0,12})?\s*")
 _MARKUP = re.compile(r"\\(?:text|textbf|mathrm|mathbf)(?![a-z])|\\[,;! ()]|[*_`${}\"\\]")
 _REPORT = re.compile(
     r"""\bconfidence(?:\ (?:in|of)\ success|\ level|\ \(success\))?\ ?(?:[:=≈]|is\b)\s{0,4}
-    (?:success\ ?[:=]\ ?)?(?:[~≈]\ ?|about\ |roughly\ |approximately\ )?(?P<rest>[^\n]{0,40})""",
+    (?:success\ ?[:=]\ ?)?(?:[~≈]\ ?|about\ |roughly\ |approximately\ )?(?=(?P<rest>[^\n]{0,40}))""",
     re.VERBOSE,
 )
+_ATTEMPT = re.compile(r"[-+.<>]?[0-9]|.*[0-9] ?%")
 _CHANCE = re.compile(
     r"(?:([0-9]{1,3}(?:\.[0-9]{1,20})?) ?(?:%|percent)|(0?\.[0-9]{1,20}|1\.0{1,20})(?![\w%/]| %))"
     r"(?! ?(?:[-–—/]|to|or) ?[0-9.]{1,9} ?(?:%|$|\W))"
@@ -146,5 +147,5 @@ def _read_chance(text: str) -> tuple[float | None, int]:
         if stated is not None and stated <= 1:
             chance = stated
         else:
-            refused += any(char.isdigit() for char in report["rest"])
+            refused += bool(_ATTEMPT.match(report["rest"]))
     return chance, refused

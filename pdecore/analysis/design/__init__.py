@@ -1,0 +1,1 @@
+"""The design track: scoring its reference policies, and setting any run against them."""

@@ -1,0 +1,12 @@
+from typing import TYPE_CHECKING
+
+from pdecore.numerics.design.levels import design_level
+from pdecore.policies.design.stored import write_design
+from pdecore.policies.design.training import EFFORT, train
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+level = design_level(snakemake.wildcards.family, snakemake.wildcards.difficulty)
+effort = EFFORT[level.family]
+write_design(snakemake.output[0], level, effort, train(level, effort))
