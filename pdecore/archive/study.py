@@ -34,9 +34,8 @@ class Study:
 
     def describe(self) -> str:
         tables = len(self.runs) - self.log_runs
-        headline = (
-            f"{len(self.runs)} runs are valid: {tables} from tables, {self.log_runs} from logs"
-        )
+        count = "1 run is" if len(self.runs) == 1 else f"{len(self.runs)} runs are"
+        headline = f"{count} valid: {tables} from tables, {self.log_runs} from logs"
         return "\n".join([*(f"note: {note}" for note in self.notes), headline])
 
     def write_report(self, path: str | Path) -> None:
