@@ -39,6 +39,7 @@ localrules:
     pdf,
     manifest,
     verify,
+    deposit,
 
 
 rule paper:

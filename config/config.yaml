@@ -52,3 +52,9 @@ design:
 
 paper:
   engine: auto # pdflatex, typst, or auto: pdflatex where it works, and typst elsewhere
+
+# How `snakemake deposit` describes the study.
+deposit:
+  title: A pdecore study
+  authors: []
+  license: https://spdx.org/licenses/MIT

@@ -50,6 +50,12 @@ class PaperSettings(Section):
     engine: Annotated[Literal["auto", "pdflatex", "typst"], AnyCase] = "auto"
 
 
+class DepositSettings(Section):
+    title: str = "A pdecore study"
+    authors: Annotated[list[str], OneOrMany] = []
+    license: str = "https://spdx.org/licenses/MIT"
+
+
 def _archive_path(path: Path) -> Path:
     if "{" in str(path) or "}" in str(path):
         raise PdecoreError(f"Snakemake takes the braces in {str(path)!r} for a wildcard; rename it")
@@ -65,6 +71,7 @@ class Settings(StudySettings):
     controls: ControlSettings = Field(default_factory=ControlSettings)
     design: DesignSettings = Field(default_factory=DesignSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
+    deposit: DepositSettings = Field(default_factory=DepositSettings)
 
 
 def has_settings(path: str) -> bool:

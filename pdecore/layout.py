@@ -23,6 +23,7 @@ RETRAINED_DESIGNS = RESULTS / "designs"
 TABLES = RESULTS / "tables"
 FIGURES = RESULTS / "figures"
 PAPER = RESULTS / "paper"
+DEPOSIT = RESULTS / "deposit.zip"
 LOGS = RESULTS / "logs"
 
 PACKAGE = Path(__file__).parent

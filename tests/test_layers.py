@@ -8,11 +8,11 @@ LAYERS = [
     {"errors", "hashing", "layout"},
     {"numerics"},
     {"schema", "protocol"},
-    {"policies", "providers", "archive", "provenance"},
+    {"policies", "providers", "archive", "provenance", "scaffold"},
     {"config", "sessions"},
     {"analysis"},
     {"reporting"},
-    {"cli", "__main__", "__init__"},
+    {"adapters", "cli", "__main__", "__init__"},
 ]
 RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
 SOURCES = {
@@ -33,3 +33,10 @@ def test_no_module_imports_a_higher_layer():
 def test_the_package_never_imports_snakemake():
     pattern = re.compile(r"^\s*(from|import) snakemake", re.M)
     assert [path for path, source in SOURCES.items() if pattern.search(source)] == []
+
+
+def test_only_the_adapters_import_the_optional_harnesses():
+    names = r"inspect_ai|kaggle_benchmarks|pdecore\.adapters"
+    pattern = re.compile(rf"^\s*(from|import) ({names})", re.M)
+    importers = {path.parts[0] for path, source in SOURCES.items() if pattern.search(source)}
+    assert importers == {"adapters"}

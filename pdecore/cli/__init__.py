@@ -8,12 +8,20 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pdecore.cli.commands import play, run, show, sweep, validate
+from pdecore.cli.commands import init, play, run, show, sweep, validate, verify
 from pdecore.cli.parsing import UsageError, parse
 from pdecore.cli.terminal import InterruptedWorkError, flush_output, warn
 from pdecore.errors import PdecoreError
 
-COMMANDS = {"run": run, "sweep": sweep, "play": play, "show": show, "validate": validate}
+COMMANDS = {
+    "run": run,
+    "sweep": sweep,
+    "play": play,
+    "show": show,
+    "validate": validate,
+    "init": init,
+    "verify": verify,
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:

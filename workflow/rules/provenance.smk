@@ -43,3 +43,21 @@ rule verify:
         ENVIRONMENT
     script:
         "../scripts/verify.py"
+
+
+rule deposit:
+    """Pack inputs, results, paper and manifest as an RO-Crate, ready for Zenodo."""
+    input:
+        manifest=layout.MANIFEST,
+        pins=layout.PINNED_HASHES,
+        code=code("pack_deposit"),
+    output:
+        layout.DEPOSIT,
+    log:
+        layout.log("deposit"),
+    conda:
+        ENVIRONMENT
+    params:
+        deposit=settings.deposit.model_dump(),
+    script:
+        "../scripts/pack_deposit.py"

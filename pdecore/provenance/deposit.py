@@ -1,0 +1,126 @@
+"""Pack a built study as a zipped RO-Crate that can be verified wherever it is unpacked."""
+
+import json
+import mimetypes
+import stat
+import zipfile
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from rocrate.model import ContextEntity, Person
+from rocrate.rocrate import ROCrate
+
+from pdecore import layout
+from pdecore.provenance.lineage import files_under
+from pdecore.provenance.verify import verify
+
+# No build reads these, but a reader of the deposit needs them, and so does ./run.
+_COMPANIONS = (
+    "README.md",
+    "LICENSE",
+    "CITATION.cff",
+    "docs",
+    "profiles",
+    layout.PUBLISHED / "README.md",
+)
+_MEDIA_TYPES = mimetypes.MimeTypes()  # Python's own table, which no machine's settings change.
+
+Json = dict[str, Any]
+
+
+def write_deposit(
+    target: str | Path,
+    *,
+    title: str,
+    authors: Sequence[str],
+    license: str,
+    withheld_hashes: Collection[str] = (),
+) -> None:
+    """Pack the study in the working directory, without files that have a `withheld_hashes` hash."""
+    verify(layout.MANIFEST)
+    manifest = json.loads(layout.MANIFEST.read_bytes())
+    places = {file["path"]: _place(file) for file in manifest["files"]}
+    packed = _relocated(manifest, places, withheld_hashes)
+    sources = {name: name for name in files_under(*_COMPANIONS)}
+    sources |= {file["path"]: file.get("original_path", file["path"]) for file in packed["files"]}
+
+    crate = ROCrate()
+    crate.name, crate.license = title, license
+    crate.description = (
+        "The inputs, workflow, results and paper of a pdecore study. "
+        f"{layout.MANIFEST} holds their hashes; `pdecore verify` checks them."
+    )
+    crate.datePublished = datetime.now(UTC).date().isoformat()
+    if authors:
+        crate.root_dataset["author"] = [
+            crate.add(Person(crate, f"#author-{number}", {"name": name}))
+            for number, name in enumerate(authors, start=1)
+        ]
+    _describe(crate, sources, packed["files"])
+
+    with zipfile.ZipFile(target, "w") as bundle:
+        _add(bundle, crate.metadata.id, _json(crate.metadata.generate()))
+        _add(bundle, layout.MANIFEST.as_posix(), _json(packed))
+        for name, source in sorted(sources.items()):
+            executable = Path(source).stat().st_mode & stat.S_IXUSR
+            _add(bundle, name, Path(source).read_bytes(), 0o755 if executable else 0o644)
+
+
+def _place(file: Json) -> str:
+    """Where a file goes in the crate. One from outside the study must come inside."""
+    path: str = file["path"]
+    if not path.startswith("../"):
+        return path
+    absolute, package = Path(path).resolve(), layout.PACKAGE.resolve()
+    if absolute.is_relative_to(package):
+        return absolute.relative_to(package.parent).as_posix()
+    return f"external/{file['sha256'][:12]}/{absolute.name}"
+
+
+def _relocated(manifest: Json, places: dict[str, str], withheld_hashes: Collection[str]) -> Json:
+    files: list[Json] = []
+    withheld: list[Json] = []
+    for file in manifest["files"]:
+        moved = file | {"path": places[file["path"]]}
+        if moved["path"] != file["path"]:
+            moved["original_path"] = file["path"]
+        if "inputs" in file:
+            moved["inputs"] = [places.get(path, path) for path in file["inputs"]]
+        (withheld if file["sha256"] in withheld_hashes else files).append(moved)
+    return manifest | {"files": files, "withheld": withheld}
+
+
+def _describe(crate: ROCrate, sources: dict[str, str], files: list[Json]) -> None:
+    """An entity for each file, and an action for each rule with what it read and made."""
+    hashes = {file["path"]: file["sha256"] for file in files}
+    entities = {}
+    for name, source in sorted({**sources, layout.MANIFEST.as_posix(): layout.MANIFEST}.items()):
+        properties = {
+            "encodingFormat": _MEDIA_TYPES.guess_type(name)[0],
+            "sha256": hashes.get(name),
+        }
+        stated = {key: value for key, value in properties.items() if value}
+        entities[name] = crate.add_file(source, dest_path=name, properties=stated)
+    made = defaultdict(list)
+    for file in (file for file in files if "rule" in file):
+        made[file["rule"]].append(file)
+    for rule, outputs in made.items():
+        action = ContextEntity(crate, f"#rule-{rule}", {"@type": "CreateAction", "name": rule})
+        action["instrument"] = entities["Snakefile"]
+        action["object"] = [entities[path] for path in outputs[0]["inputs"] if path in entities]
+        action["result"] = [entities[file["path"]] for file in outputs]
+        crate.root_dataset.append_to("mentions", crate.add(action))
+
+
+def _json(content: Json) -> bytes:
+    return json.dumps(content, indent=1).encode() + b"\n"
+
+
+def _add(bundle: zipfile.ZipFile, name: str, content: bytes, mode: int = 0o644) -> None:
+    # The library's own ZIP writer drops the permission that ./run needs.
+    entry = zipfile.ZipInfo(name)
+    entry.external_attr = (stat.S_IFREG | mode) << 16
+    bundle.writestr(entry, content, zipfile.ZIP_DEFLATED)
