@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from pdecore.numerics.design.exchange import oracle_trace, trace_at_truth
+from pdecore.numerics.design.oracle import oracle_trace, trace_at_truth
 from pdecore.policies.design.candidates import candidates_for
 from pdecore.policies.design.players import adaptive
 from pdecore.protocol.design.session import DesignSession
@@ -13,7 +13,7 @@ _oracle_trace = lru_cache(maxsize=8)(oracle_trace)
 def efficiency(session: DesignSession) -> float | None:
     """For `smooth`, the oracle's posterior trace over the run's, both linearised at the truth.
 
-    The oracle is a search among the candidates, so a run can score above 1.
+    The oracle keeps to the candidates, so a run with better experiments can score above 1.
     """
     task = session.task
     if task.family != "smooth":

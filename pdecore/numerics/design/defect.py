@@ -5,6 +5,7 @@ With S and Phi the antiderivatives of s and phi, the flux a u' is a constant min
     int u phi = int S Phi / a - (int S / a) (int Phi / a) / (int 1 / a).
 """
 
+import math
 from functools import cache, cached_property, lru_cache
 from typing import Self
 
@@ -165,7 +166,8 @@ def _information(weights: Array, means: Array) -> Array:
     values = np.arange(-5.0, means.max() + 6)
     kernels = np.exp(-0.5 * np.minimum((values - means[..., None]) ** 2, 400))
     density = np.tensordot(weights, kernels, axes=1) / np.sqrt(2 * np.pi)
-    return np.maximum(entr(density).sum(axis=1) - 0.5 * np.log(2 * np.pi * np.e), 0.0)
+    entropy: Array = entr(density).sum(axis=1)
+    return np.maximum(entropy - math.log(2 * math.pi * math.e) / 2, 0.0)
 
 
 @lru_cache(maxsize=2)

@@ -6,14 +6,11 @@ import numpy as np
 
 from pdecore.numerics.arrays import Array
 from pdecore.numerics.design import smooth
-from pdecore.numerics.design.experiments import Candidates, Experiment
-from pdecore.numerics.design.tasks import DesignTask
 
 BestAddition = Callable[[list[int], int | None], int]
 """Given the other members of a list and the present holder of a place, the best one for it."""
 
 _MARGIN = 1e-9  # A rival must win by more than round-off.
-_ORACLE_PASSES = 3
 
 
 def optimise_list(best: BestAddition, start: Sequence[int], length: int, passes: int) -> list[int]:
@@ -44,14 +41,3 @@ def lowest_trace(rows: Array) -> BestAddition:
 
 def mean_trace(rows: Array) -> float:
     return float(np.mean(np.trace(smooth.covariance_from(rows), axis1=-2, axis2=-1)))
-
-
-def trace_at_truth(task: DesignTask, experiments: Sequence[Experiment]) -> float:
-    """The posterior trace of a `smooth` run, linearised at the truth."""
-    return mean_trace(smooth.sensitivities(task.level, task.parameters, experiments))
-
-
-def oracle_trace(task: DesignTask, candidates: Candidates, budget: int) -> float:
-    """The same for the best list that the search finds when it knows the truth."""
-    rows = smooth.candidate_sensitivities(task.level, task.parameters, candidates)
-    return mean_trace(rows[optimise_list(lowest_trace(rows[None]), [], budget, _ORACLE_PASSES)])

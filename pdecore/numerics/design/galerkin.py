@@ -35,6 +35,12 @@ def linearise(coefficients: Array, sources: Array, sensors: Array) -> tuple[Arra
     return np.einsum("ip,ip->p", sensors, states), gradients
 
 
+@lru_cache(maxsize=16)
+def solution_operator(coefficients: tuple[float, ...], size: int) -> Array:
+    """From a source's load vector to u. Cached, since a task is read many times."""
+    return frozen(_operator(np.array(coefficients), size)[1])
+
+
 def all_gradients(coefficients: Array, loads: Array) -> Array:
     """The gradient for every pair of the shapes, as (coefficients, sensors, sources)."""
     terms, inverse = _operator(coefficients, len(loads))

@@ -14,7 +14,12 @@ from scipy.special import chdtri
 from pdecore.numerics.arrays import Array, frozen
 from pdecore.numerics.basis import sample_field
 from pdecore.numerics.design.experiments import Candidates, Experiment
-from pdecore.numerics.design.galerkin import all_gradients, linearise, load_vectors
+from pdecore.numerics.design.galerkin import (
+    all_gradients,
+    linearise,
+    load_vectors,
+    solution_operator,
+)
 from pdecore.numerics.design.levels import CREDIBILITY, DesignLevel
 from pdecore.numerics.design.posterior import Posterior
 
@@ -53,7 +58,8 @@ def draw(level: DesignLevel, rng: np.random.Generator) -> Array:
 
 def response(level: DesignLevel, parameters: Array, experiment: Experiment) -> float:
     """The reading without its noise."""
-    return float(linearise(parameters, *_loads([experiment]))[0][0])
+    source, sensor = load_vectors(experiment).T
+    return float(sensor @ solution_operator(tuple(parameters), len(source)) @ source)
 
 
 def sensitivities(

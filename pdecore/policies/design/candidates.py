@@ -36,7 +36,7 @@ def _smooth_pairs() -> list[Pair]:
     waves = ["1", *(f"cos({mode}*pi*x)" for mode in range(1, 5)), *map(sine, range(1, 6))]
     shapes = waves + [bump(centre / 6, 40) for centre in (0, 6)]
     shapes += [bump(centre / 10, 40) for centre in (1, 3, 5, 7, 9)]
-    return list(product(shapes, repeat=2))
+    return list(product(shapes, shapes))
 
 
 def _defect_pairs() -> list[Pair]:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pdecore.numerics.arrays import Array
 from pdecore.numerics.design import defect, smooth
 from pdecore.numerics.design.exchange import BestAddition, lowest_trace, mean_trace, optimise_list
 from pdecore.numerics.design.levels import TRAINING_SEEDS, DesignLevel
 from pdecore.numerics.design.tasks import draw_task, stream
 from pdecore.policies.design.candidates import candidates_for
+
+_Singles = NDArray[np.float32]
 
 _PAIRS = 2000
 _SHORTLIST = 24
@@ -61,7 +63,8 @@ def train(level: DesignLevel, effort: Effort) -> Trained:
 
 def _most_useful_first(design: list[int], merit: Callable[[list[int]], float]) -> list[int]:
     """So that the error against budget is fair to the list's beginnings too."""
-    ordered, rest = [], sorted(design)
+    ordered: list[int] = []
+    rest = sorted(design)
     while rest:
         merits = {index: merit([*ordered, index]) for index in dict.fromkeys(rest)}
         ordered.append(max(merits, key=lambda index: round(merits[index], 9)))
@@ -121,7 +124,7 @@ class _DefectTrials:
         last = self.noise[-1:]
         return max(rivals, key=lambda c: self._success(evidence + self._evidence([c], last)))
 
-    def _shortlist(self, evidence: Array) -> list[int]:
+    def _shortlist(self, evidence: _Singles) -> list[int]:
         """The candidates that best tell apart the distant cells which the posteriors confuse."""
         weights = self._weights(evidence)
         weights /= weights.sum(axis=0)
@@ -131,17 +134,16 @@ class _DefectTrials:
         overlap = np.exp(-np.minimum((self.table[first] - self.table[second]) ** 2 / 8, 30))
         return [int(c) for c in np.argsort(overlap.sum(axis=0), kind="stable")[:_SHORTLIST]]
 
-    def _evidence(self, design: list[int], noise: Array) -> Array:
+    def _evidence(self, design: list[int], noise: _Singles) -> _Singles:
         means = self.table[:, design]
         readings = np.vstack([means[self.cells].T + noise, np.ones_like(self.noise[:1])])
         return np.asarray(np.column_stack([means, -0.5 * (means**2).sum(axis=1)]) @ readings)
 
-    def _success(self, evidence: Array) -> float:
+    def _success(self, evidence: _Singles) -> float:
         weights = self._weights(evidence)
-        return float(
-            np.mean((self.neighbours @ weights).max(axis=0) / weights.sum(axis=0), dtype=float)
-        )
+        chances = np.asarray(self.neighbours @ weights).max(axis=0) / weights.sum(axis=0)
+        return float(np.mean(chances, dtype=np.float64))
 
     @staticmethod
-    def _weights(evidence: Array) -> Array:
+    def _weights(evidence: _Singles) -> _Singles:
         return np.asarray(np.exp(np.maximum(evidence - evidence.max(axis=0), -30)))

@@ -29,7 +29,8 @@ _FENCE = re.compile(r"\s*(?:```[a-z]{0,12})?\s*")
 _MARKUP = re.compile(r"\\(?:text|textbf|mathrm|mathbf)(?![a-z])|\\[,;! ()]|[*_`${}\"\\]")
 _REPORT = re.compile(
     r"""\bconfidence(?:\ (?:in|of)\ success|\ level|\ \(success\))?\ ?(?:[:=≈]|is\b)\s{0,4}
-    (?:success\ ?[:=]\ ?)?(?:[~≈]\ ?|about\ |roughly\ |approximately\ )?(?=(?P<rest>[^\n]{0,40}))""",
+    (?:success\ ?[:=]\ ?)?(?:[~≈]\ ?|about\ |roughly\ |approximately\ )?
+    (?=(?P<rest>[^\n]{0,40}))""",
     re.VERBOSE,
 )
 _ATTEMPT = re.compile(r"[-+.<>]?[0-9]|.*[0-9] ?%")

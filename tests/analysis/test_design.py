@@ -1,0 +1,109 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pdecore import PdecoreError, layout, make_design_task
+from pdecore.analysis.design.episodes import episodes_table, play_episode
+from pdecore.analysis.design.tables import design_tables
+from pdecore.analysis.design.yardsticks import efficiency, information_against_adaptive
+from pdecore.config import load_settings
+from pdecore.numerics.design.levels import HELD_OUT_SEEDS, LEVELS, TRAINING_SEEDS, design_level
+from pdecore.policies.design.candidates import candidates_for
+from pdecore.policies.design.stored import design_path, read_design, write_design
+from pdecore.policies.design.training import Effort, train
+from tests.support import ROOT
+
+DESIGNS = ROOT / layout.DESIGNS
+SPARE_SEEDS = TRAINING_SEEDS[-40:]
+
+
+def episode(policy, family):
+    task = make_design_task(family, "easy", SPARE_SEEDS[0])
+    return play_episode(policy, task, read_design(DESIGNS, task.level))
+
+
+@pytest.mark.parametrize("key", LEVELS)
+def test_each_stored_design_fits_its_level_and_uses_only_candidates(key):
+    candidates = candidates_for(key[0])
+    assert set(read_design(DESIGNS, LEVELS[key])) <= {candidates[i] for i in range(len(candidates))}
+
+
+def test_a_design_that_is_missing_damaged_or_for_another_level_is_refused(tmp_path):
+    level = design_level("smooth", "easy")
+    with pytest.raises(PdecoreError, match=r"trained for sigma = 0\.0002.*train_designs"):
+        read_design(DESIGNS, replace(level, sigma=1e-3))
+    with pytest.raises(PdecoreError, match="no trained design"):
+        read_design(tmp_path, level)
+    path = design_path(tmp_path, level)
+    shutil.copy(design_path(DESIGNS, level), path)
+    record = json.loads(path.read_text())
+    path.write_text(json.dumps(record | {"experiments": record["experiments"][1:]}))
+    with pytest.raises(PdecoreError, match="11 experiments"):
+        read_design(tmp_path, level)
+
+
+@pytest.mark.parametrize("family", ["smooth", "defect"])
+def test_a_briefly_trained_design_reads_back_and_beats_random_choice(family, tmp_path):
+    level = replace(design_level(family, "easy"), query_budget=6)
+    effort = Effort(starts=2, passes=1, tasks=30)
+    write_design(design_path(tmp_path, level), level, effort, train(level, effort))
+    runs = design_tables(episodes_table(level, SPARE_SEEDS[:8], tmp_path))["design"]
+    chance = runs.set_index("policy").posterior_probability
+    assert chance["best_fixed"] > 1.5 * chance["random"]
+
+
+def test_training_seeds_cannot_be_scored():
+    assert not set(HELD_OUT_SEEDS) & set(TRAINING_SEEDS)
+    with pytest.raises(PdecoreError, match="training seeds"):
+        load_settings({"design": {"seeds": [1, TRAINING_SEEDS[5]]}})
+    with pytest.raises(PdecoreError, match="extreme"):
+        load_settings({"design": {"difficulties": "extreme"}})
+
+
+@pytest.mark.parametrize("family", ["smooth", "defect"])
+def test_adaptive_learns_from_the_feedback_all_that_the_session_knows(family):
+    own, yardstick = np.array(information_against_adaptive(episode("adaptive", family))).T
+    np.testing.assert_array_equal(own, yardstick)
+    own, yardstick = np.array(information_against_adaptive(episode("random", family))).T
+    assert own.sum() < yardstick.sum()
+
+
+def test_efficiency_ranks_designs_and_is_for_smooth_alone():
+    random, trained = (efficiency(episode(p, "smooth")) for p in ("random", "best_fixed"))
+    assert 0 < random < 0.7 < trained < 1
+    assert efficiency(episode("random", "defect")) is None
+
+
+def test_the_tables_of_a_worked_example():
+    outcomes = {"adaptive": [1, 1, 1, 0], "best_fixed": [1, 0, 0, 0]}
+    episodes = pd.DataFrame(
+        {"family": "defect", "policy": policy, "difficulty": "easy", "seed": seed}
+        | {"query_count": count, "is_stage": count > 0, "efficiency": None}
+        | {"success": bool(won and count == 2), "error": 0.0 if won and count == 2 else 2.0}
+        | {"posterior_probability": 0.4 * count, "covered": seed > 0, "credible_mass": 0.9}
+        for policy, wins in outcomes.items()
+        for seed, won in enumerate(wins)
+        for count in range(3)
+    )
+    tables = design_tables(episodes)
+    adaptive, gain = tables["design"].iloc[0], tables["design_gains"].iloc[0]
+    assert (adaptive.n, adaptive.success_rate, adaptive.median_error) == (4, 0.75, 0.0)
+    assert adaptive.posterior_brier == pytest.approx((0.16 + (3 * 0.04 + 0.64) / 4) / 2)
+    assert adaptive.coverage == 0.75
+    assert (gain.success_gain, gain.error_reduction, gain.exact_p) == (0.5, 1.0, 0.5)
+    assert tables["design_curves"].success_rate.tolist() == [0, 0, 0.75, 0, 0, 0.25]
+
+
+@pytest.mark.slow
+def test_adaptation_gains_twenty_points_on_held_out_defects():
+    levels = [level for level in LEVELS.values() if level.family == "defect"]
+    episodes = pd.concat([episodes_table(level, HELD_OUT_SEEDS, DESIGNS) for level in levels])
+    tables = design_tables(episodes.reset_index(drop=True))
+    gains, summary = tables["design_gains"].query("baseline == 'best_fixed'"), tables["design"]
+    assert ((gains.success_gain >= 0.2) & (gains.ci_low > 0)).sum() >= 2
+    claimed = summary.claimed_coverage
+    assert (abs(summary.coverage - claimed) < 3 * np.sqrt(claimed * (1 - claimed) / 200)).all()
