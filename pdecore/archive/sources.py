@@ -9,16 +9,23 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from io import FileIO
+from io import BytesIO, FileIO
+from itertools import starmap
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+import zstandard
+
 from pdecore.archive.findings import Findings
+from pdecore.archive.inspect_logs import HEADERS, inline_samples, is_inspect_log, run_logs
 from pdecore.hashing import sha256_file
 
 MAX_MEMBER_BYTES = 32 * 2**20
 MAX_ARCHIVE_BYTES = 4 * 2**30
 MAX_MEMBERS = 100_000
+
+_ZSTANDARD = 93  # The ZIP compression method of Inspect's .eval files.
+_ZIP_SUFFIXES = (".zip", ".eval")
 
 # zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
 _READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -57,14 +64,15 @@ def fingerprint(files: Iterable[str | Path]) -> str:
 
 
 def read_documents(archive: Path, findings: Findings) -> Iterator[Document]:
+    """An Inspect log stands for the run logs of its samples."""
     if not archive.exists():
         findings.fault(str(archive), "", "no such file or folder")
     for file in archive_files([archive]):
-        if file.suffix.lower() == ".zip" or zipfile.is_zipfile(file):
+        if file.suffix.lower() in _ZIP_SUFFIXES or zipfile.is_zipfile(file):
             yield from _read_zip(file, findings)
         else:
             member = _Member(str(file), file.stat().st_size, partial(FileIO, file))
-            yield from _read_member(member, findings)
+            yield from _read_records(member, findings)
 
 
 def is_named_like_a_record(origin: str) -> bool:
@@ -87,7 +95,7 @@ def _is_wanted(name: str) -> bool:
     # Hidden files and __MACOSX hold what editors and macOS leave behind, often under a log's name.
     parts = PurePosixPath(name).parts
     clutter = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts)
-    return name.lower().endswith((".json", ".zip")) and not clutter
+    return name.lower().endswith((".json", *_ZIP_SUFFIXES)) and not clutter
 
 
 def _read_zip(file: Path, findings: Findings) -> Iterator[Document]:
@@ -99,7 +107,7 @@ def _read_zip(file: Path, findings: Findings) -> Iterator[Document]:
     with bundle:
         named = ((entry.filename.replace("\\", "/"), entry) for entry in bundle.infolist())
         members = [
-            _Member(f"{file}/{name}", entry.file_size, partial(bundle.open, entry))
+            _Member(f"{file}/{name}", entry.file_size, partial(_open_entry, bundle, entry))
             for name, entry in sorted(named, key=lambda pair: pair[0])
             if _is_wanted(name)
         ]
@@ -108,11 +116,59 @@ def _read_zip(file: Path, findings: Findings) -> Iterator[Document]:
             limits = f"{MAX_MEMBERS:,} members or {MAX_ARCHIVE_BYTES // 2**30} GiB unpacked"
             findings.fault(str(file), "size", f"is past the limit of {limits}")
             return
+        if file.suffix.lower() == ".eval":
+            yield from _read_eval(file, members, findings)
+            return
         for member in members:
-            if member.origin.lower().endswith(".zip"):
+            if member.origin.lower().endswith(_ZIP_SUFFIXES):
                 findings.fault(member.origin, "", "is a ZIP inside a ZIP; unpack the outer one")
             else:
-                yield from _read_member(member, findings)
+                yield from _read_records(member, findings)
+
+
+def _open_entry(bundle: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    """zipfile reads Zstandard only from Python 3.14, so it is asked for the packed bytes."""
+    if entry.compress_type != _ZSTANDARD:
+        return bundle.open(entry)
+    packed = zipfile.ZipInfo(entry.orig_filename)
+    packed.header_offset, packed.flag_bits = entry.header_offset, entry.flag_bits
+    packed.file_size = packed.compress_size = entry.compress_size
+    try:
+        with bundle.open(packed) as source:
+            reader = zstandard.ZstdDecompressor().stream_reader(source, read_across_frames=True)
+            content = reader.read(entry.file_size + 1)
+    except zstandard.ZstdError as error:
+        raise zipfile.BadZipFile(error) from None
+    if len(content) != entry.file_size or zlib.crc32(content) != entry.CRC:
+        raise zipfile.BadZipFile("its size or checksum is wrong")
+    return BytesIO(content)
+
+
+def _read_eval(file: Path, members: list[_Member], findings: Findings) -> Iterator[Document]:
+    # Inspect replaces a member by appending another of the same name.
+    latest = {member.origin.removeprefix(f"{file}/"): member for member in members}
+    headers = [latest[name] for name in HEADERS if name in latest]
+    if not headers:
+        findings.fault(str(file), "", "is no Inspect log: it has no header.json")
+        return
+    samples = (
+        (sample.origin, sample.content)
+        for name, member in latest.items()
+        if name.startswith("samples/")
+        for sample in _read_member(member, findings)
+    )
+    for header in _read_member(headers[0], findings):
+        yield from starmap(Document, run_logs(header.content, str(file), samples, findings))
+
+
+def _read_records(member: _Member, findings: Findings) -> Iterator[Document]:
+    for document in _read_member(member, findings):
+        content, origin = document.content, document.origin
+        if is_inspect_log(content):
+            samples = inline_samples(content, origin)
+            yield from starmap(Document, run_logs(content, origin, samples, findings))
+        else:
+            yield document
 
 
 def _read_member(member: _Member, findings: Findings) -> Iterator[Document]:

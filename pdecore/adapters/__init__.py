@@ -1,0 +1,1 @@
+"""The benchmark inside other evaluation harnesses. Each adapter needs its own optional extra."""

@@ -1,0 +1,147 @@
+"""The benchmark as an Inspect AI task: `inspect eval pdecore/identify`."""
+
+import statistics
+from dataclasses import asdict
+
+from anyio.to_thread import run_sync
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, ModelOutput
+from inspect_ai.scorer import (
+    Metric,
+    SampleScore,
+    Score,
+    Scorer,
+    Target,
+    accuracy,
+    metric,
+    scorer,
+    stderr,
+)
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from pdecore.adapters.hosted import HostedSession, Problem, list_problems, succeeded, total_error
+from pdecore.archive.inspect_logs import LOG_KEY, STOPPED_KEY, TASK_MARK
+from pdecore.numerics.difficulties import DIFFICULTIES
+from pdecore.protocol.limits import make_limits
+from pdecore.protocol.prompts import make_prompt
+from pdecore.providers.texts import join_lines
+from pdecore.providers.types import StopReason
+
+_STOP_REASONS: dict[str, StopReason] = {
+    "stop": "complete",
+    "max_tokens": "truncated",
+    "content_filter": "blocked",
+}
+
+
+@task
+def identify(
+    difficulties: str | list[str] | None = None,
+    seeds: int | str | list[int] | list[str] | None = None,
+    condition: str | list[str] | None = None,
+    engine: str | None = None,
+    max_queries: int | None = None,
+    max_turns: int | None = None,
+    min_queries: int | None = None,
+) -> Task:
+    """Identify a hidden equation by choosing test functions. The defaults are the config's."""
+    problems = list_problems(
+        difficulties=difficulties,
+        seeds=seeds,
+        conditions=condition,
+        engine=engine,
+        max_queries=max_queries,
+        max_turns=max_turns,
+        min_queries=min_queries,
+    )
+    return Task(
+        dataset=[_sample(problem) for problem in problems],
+        solver=play_session(),
+        scorer=[success(), error()],
+        metadata=dict(TASK_MARK),
+    )
+
+
+@solver
+def play_session() -> Solver:
+    """The log is stored last, so a sample that is stopped in any way has none to score."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        # The numerics run in a thread, where they do not hold up other samples' requests.
+        hosted = await run_sync(HostedSession, Problem(**state.metadata["problem"]))
+        while True:
+            state = await generate(state, tool_calls="none")
+            output = state.output
+            if output.stop_reason == "model_length":
+                state.store.set(STOPPED_KEY, "the model's context was full")
+                return state
+            stop_reason = _STOP_REASONS.get(output.stop_reason, "other")
+            text, reasoning = output.message.text, _reasoning(output)
+            feedback = await run_sync(hosted.play, text, stop_reason, reasoning)
+            if hosted.session.done:
+                state.store.set(LOG_KEY, await run_sync(hosted.log))
+                return state
+            state.messages.append(ChatMessageUser(content=feedback))
+
+    return solve
+
+
+@metric
+def median() -> Metric:
+    """Errors span many orders of magnitude, so a mean would show only the worst run."""
+
+    def compute(scores: list[SampleScore]) -> float:
+        values = [sample.score.as_float() for sample in scores]
+        return statistics.median(values) if values else float("nan")
+
+    return compute
+
+
+@scorer(metrics=[accuracy(), stderr()])
+def success() -> Scorer:
+    """1 if E < 0.01. A session whose turns run out with no solve is a failure."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if (log := state.store.get(LOG_KEY)) is None:
+            return _unfinished(state)
+        return Score(value=int(succeeded(log)), explanation=log["status"])
+
+    return score
+
+
+@scorer(metrics=[median()])
+def error() -> Scorer:
+    """The score E, where there is a solve."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if (log := state.store.get(LOG_KEY)) is None:
+            return _unfinished(state)
+        if (total := total_error(log)) is None:
+            return Score.unscored(explanation="the turns ran out with no solve")
+        return Score(value=total)
+
+    return score
+
+
+def _unfinished(state: TaskState) -> Score:
+    return Score.unscored(explanation=state.store.get(STOPPED_KEY, "the session did not finish"))
+
+
+def _sample(problem: Problem) -> Sample:
+    level = DIFFICULTIES[problem.difficulty]
+    limits = make_limits(
+        level.query_budget, problem.max_queries, problem.max_turns, problem.min_queries
+    )
+    prompt = make_prompt(level.n_basis, limits, problem.condition, None)
+    return Sample(
+        input=[ChatMessageSystem(content=prompt.system), ChatMessageUser(content=prompt.opening)],
+        id=problem.name,
+        metadata={"problem": asdict(problem)},
+    )
+
+
+def _reasoning(output: ModelOutput) -> str:
+    content = output.message.content
+    parts = [] if isinstance(content, str) else [p for p in content if p.type == "reasoning"]
+    return join_lines(*((p.summary or "") if p.redacted else p.reasoning for p in parts))

@@ -1,0 +1,76 @@
+import math
+import sys
+from pathlib import Path
+
+import pytest
+
+from pdecore.archive.study import load_study
+from pdecore.errors import PdecoreError
+from tests.adapters.scripts import SOLVING, evaluate, mock_model
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def inspect_ai(isolated):
+    return pytest.importorskip("inspect_ai")
+
+
+@pytest.mark.parametrize("kind", ["eval", "json"])
+def test_inspects_scores_are_those_of_the_imported_runs(kind):
+    model = mock_model(SOLVING, temperature=0.3)
+    log = evaluate(model, {"engine": "exact"}, epochs=2, log_format=kind)
+    success, error = log.results.scores
+    runs = load_study(["logs"]).runs
+    assert [(run.repeat, run.engine) for run in runs] == [(1, "exact"), (2, "exact")]
+    assert ("temperature", "0.3") in runs[0].arm.settings
+    assert success.metrics["accuracy"].value == 1
+    assert error.metrics["median"].value == runs[0].error
+    stored = log.samples[0].store["pdecore:log"]
+    shown = [message.text for message in log.samples[0].messages if message.role != "assistant"]
+    feedback = [turn["feedback"] for turn in stored["turns"][:-1]]
+    assert shown == [stored["prompt"]["system"], stored["prompt"]["opening"], *feedback]
+
+
+def test_reasoning_and_unfinished_replies_are_not_acted_on():
+    from inspect_ai.model import ContentReasoning, ContentText
+
+    query = "QUERY: sin(pi*x)"
+    thought = [ContentReasoning(reasoning=query), ContentText(text="QUERY: sin(2*pi*x)")]
+    replies = [(query, "max_tokens"), (query, "content_filter"), (query, "unknown"), "", thought]
+    log = evaluate(mock_model(replies), {"max_turns": 5})
+    (run,) = load_study(["logs"]).runs
+    assert (run.queries, run.status, run.usage.unread_replies) == (["sin(2*pi*x)"], "unscored", 4)
+    assert log.samples[0].scores["success"].value == 0
+    assert log.samples[0].store["pdecore:log"]["turns"][-1]["provider"]["reasoning"] == query
+
+
+@pytest.mark.parametrize(
+    ("last", "options"),
+    [
+        ("PREDICT:", {"token_limit": 9 * 130 + 1}),
+        ("PREDICT:", {"message_limit": 20}),
+        (("", "model_length"), {}),
+        (RuntimeError("outage"), {"fail_on_error": False, "score_on_error": True}),
+    ],
+)
+def test_a_stopped_sample_has_no_score_even_with_a_good_solve(last, options):
+    log = evaluate(mock_model([*SOLVING[:-1], "COMPUTE: solve", last]), **options)
+    (sample,) = log.samples
+    assert sum(message.role == "assistant" for message in sample.messages) >= 9
+    assert [math.isnan(score.value) for score in sample.scores.values()] == [True, True]
+    with pytest.raises(PdecoreError, match="no finished run"):
+        load_study(["logs"])
+
+
+def test_the_inspect_command_finds_the_task_and_its_log_validates(run_offline):
+    programs = Path(sys.executable).parent
+    arguments = ["difficulties=easy", "seeds=1,3-4", "condition=baseline", "max_turns=2"]
+    flags = [word for argument in arguments for word in ("-T", argument)]
+    model = ["--model", "mockllm/model", "--reasoning-effort", "high"]
+    run_offline(programs / "inspect", "eval", "pdecore/identify", *model, *flags)
+    assert "3 runs are valid" in run_offline(programs / "pdecore", "validate", "logs")
+    runs = load_study(["logs"]).runs
+    assert [(run.seed, run.turns) for run in runs] == [(1, 2), (3, 2), (4, 2)]
+    assert runs[0].arm.condition == "baseline"
+    assert ("reasoning_effort", "high") in runs[0].arm.settings
