@@ -6,6 +6,7 @@ from typing import Any
 import anthropic
 
 from pdecore.providers.failures import http_failure, unusable_reply
+from pdecore.providers.proxies import client_options
 from pdecore.providers.settings import ModelSettings
 from pdecore.providers.texts import join_lines
 from pdecore.providers.types import Completion, Message, Usage
@@ -24,7 +25,12 @@ class AnthropicMessages:
     def __init__(self, settings: ModelSettings, key: str) -> None:
         # The SDK adds the version, which users of other servers are used to writing.
         base_url = settings.base_url and settings.base_url.removesuffix("/v1")
-        self._client = anthropic.Anthropic(api_key=key, base_url=base_url, max_retries=0)
+        self._client = anthropic.Anthropic(
+            api_key=key,
+            base_url=base_url,
+            max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(**client_options(base_url)),
+        )
         self._create = self._client.messages.with_raw_response.create
         # Without a timeout in the call itself, the SDK refuses large values of max_tokens.
         self._timeout = anthropic.Timeout(settings.timeout, connect=min(settings.timeout, 20))

@@ -11,6 +11,7 @@ from google import genai
 from google.genai import errors, types
 
 from pdecore.providers.failures import Failure, http_failure, unusable_reply
+from pdecore.providers.proxies import client_options
 from pdecore.providers.settings import ModelSettings
 from pdecore.providers.types import Completion, Message, Usage
 from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, parse_json, text_at
@@ -40,6 +41,7 @@ class GoogleContent:
             api_version=versioned[2] if versioned else None,
             timeout=math.ceil(settings.timeout * 1000),
             retry_options=types.HttpRetryOptions(attempts=1),
+            client_args=client_options(settings.base_url),
         )
         self._client = genai.Client(vertexai=False, api_key=key, http_options=options)
         self._generation = only_set(

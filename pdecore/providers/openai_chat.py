@@ -7,14 +7,16 @@ from urllib.parse import urlsplit
 import openai
 
 from pdecore.providers.failures import http_failure, unusable_reply
+from pdecore.providers.proxies import client_options
 from pdecore.providers.settings import ModelSettings
 from pdecore.providers.types import Completion, Message, Usage
 from pdecore.providers.wire import Stops, at, count_at, list_at, only_set, parse_json, text_at
 
 _STOPS = Stops(
-    complete={"stop", "eos", "eos_token", "end_turn", ""},
-    truncated={"length", "model_length"},
-    blocked={"content_filter", "refusal"},
+    # Gateways pass on the words of the provider behind them, in its letter case.
+    complete={"stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", ""},
+    truncated={"length", "model_length", "max_tokens"},
+    blocked={"content_filter", "refusal", "safety"},
 )
 
 
@@ -32,6 +34,7 @@ class OpenAIChat:
             base_url=settings.base_url,
             timeout=openai.Timeout(settings.timeout, connect=min(settings.timeout, 20)),
             max_retries=0,
+            http_client=openai.DefaultHttpxClient(**client_options(settings.base_url)),
         )
         self._create = self._client.chat.completions.with_raw_response.create
         self.sent = only_set(
@@ -56,7 +59,7 @@ class OpenAIChat:
 
 def _read(body: object) -> Completion:
     choice = at(body, "choices", 0)
-    message, finish = at(choice, "message"), text_at(choice, "finish_reason")
+    message, finish = at(choice, "message"), text_at(choice, "finish_reason").lower()
     if at(choice, "error") or finish in ("error", "abort"):
         raise unusable_reply(choice)
     if not isinstance(message, dict) and finish not in _STOPS.truncated | _STOPS.blocked:
