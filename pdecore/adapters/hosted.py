@@ -43,7 +43,7 @@ def list_problems(**written: object) -> list[Problem]:
         raise PdecoreError(f"{count:,} sessions are past the limit of {MAX_SESSIONS:,}")
     shared = (study.engine, study.max_queries, study.max_turns, study.min_queries)
     chosen = product(study.difficulties, study.seeds, study.conditions)
-    return [Problem(*choice, *shared) for choice in chosen]
+    return [Problem(level, seed, condition, *shared) for level, seed, condition in chosen]
 
 
 class HostedSession:

@@ -63,6 +63,15 @@ def test_a_stopped_sample_has_no_score_even_with_a_good_solve(last, options):
         load_study(["logs"])
 
 
+def test_a_stopped_sample_does_not_lower_the_success_rate():
+    # Eight queries are too few for a medium task, which plays on into the limit.
+    model = mock_model([*SOLVING, "Hm.", "Hm."])
+    log = evaluate(model, {"difficulties": ["easy", "medium"]}, token_limit=9 * 130 + 1)
+    assert [sample.limit is None for sample in log.samples] == [True, False]
+    assert log.results.scores[0].metrics["accuracy"].value == 1
+    assert [run.difficulty for run in load_study(["logs"]).runs] == ["easy"]
+
+
 def test_the_inspect_command_finds_the_task_and_its_log_validates(run_offline):
     programs = Path(sys.executable).parent
     arguments = ["difficulties=easy", "seeds=1,3-4", "condition=baseline", "max_turns=2"]
