@@ -1,0 +1,70 @@
+// The sections of a run. Its own page shows each once, and a comparison shows each twice.
+"use strict";
+
+{
+  const { el, format, widgets, runCharts } = Site;
+  const WORDS = {
+    query: "QUERY", predict: "PREDICT", solve: "solve", check: "check",
+    term_integrals: "term_integrals", eval_solution: "eval_solution",
+  };
+
+  function verdict(run, detail) {
+    const figures = [
+      ["Logged E", format.number(run.error)],
+      ["Exact E", format.number(run.exact)],
+      ["Queries", run.queries],
+      ["Turns", run.turns],
+    ];
+    return [
+      el("dl.tiles", {},
+        figures.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)))),
+      el("p.verdict", {}, widgets.outcome(run), " ", detail.explanation.join(" ")),
+    ];
+  }
+
+  function commands(detail) {
+    const item = ({ turn, action, argument, accepted, stray_text: stray }) =>
+      el("li", {},
+        el("span.turn-number", {}, turn),
+        el("span", {},
+          el("code", {}, el("b", {}, WORDS[action] ?? action), " ", argument), " ",
+          !accepted && el("span.tag.warning", {}, "not carried out"), " ",
+          stray && el("span.tag", {}, "stray text")));
+    return [
+      el("p.note", {}, "The published tables hold each turn's commands, but not the replies."),
+      el("ol.commands", {}, detail.commands.map(item)),
+    ];
+  }
+
+  const folded = (title, text) =>
+    text !== "" && el("details", {}, el("summary", {}, title), el("pre", {}, text));
+
+  function transcript({ original, prompt, turns }) {
+    const item = ({ turn, reply, unread, reasoning, feedback }) =>
+      el("li", {},
+        el("h3", {}, `Turn ${turn} `,
+          unread && el("span.tag.warning", {}, "unread: none of this was played")),
+        folded("Reasoning", reasoning),
+        el("div.reply", {},
+          el("span.speaker", {}, reply ? "Player" : "Player: an empty reply"), el("pre", {}, reply)),
+        feedback !== "" &&
+          el("div.feedback", {}, el("span.speaker", {}, "Environment"), el("pre", {}, feedback)));
+    return [
+      original && el("p.note", {}, `The original program logs neither its prompt nor its answers.
+        The figures under each reply are from the rest of its log.`),
+      folded("Prompt", prompt),
+      el("ol.transcript", {}, turns.map(item)),
+    ];
+  }
+
+  /** `title` takes the details that are shown; `body` a run, its detail, and all those shown. */
+  Site.runSections = [
+    { title: () => "Outcome", body: verdict },
+    { title: () => "Error against queries", body: runCharts.errors },
+    { title: () => "True and recovered fields", body: runCharts.fields },
+    {
+      title: (details) => (details.some((one) => one.conversation) ? "Transcript" : "Commands"),
+      body: (run, detail) => (detail.conversation ? transcript(detail.conversation) : commands(detail)),
+    },
+  ];
+}

@@ -1,0 +1,54 @@
+// Small parts that several pages share.
+"use strict";
+
+{
+  const { el, address, format } = Site;
+
+  Site.widgets = {
+    heading: (title, ...lead) => [el("h1", { tabindex: -1 }, title), el("p.lead", {}, lead)],
+
+    /** An arm's colour and name, and a tag if no model wrote its replies. */
+    arm: (arm, href) =>
+      el("span.arm", { vars: { colour: arm.colour } },
+        el("span", {},
+          el(href ? "a" : "span", { href }, arm.name),
+          arm.scripted && [" ", el("span.tag", {}, "scripted")])),
+
+    outcome: (run) =>
+      el(run.success ? "span.outcome.success" : "span.outcome.failure", {},
+        run.success ? "Success" : Site.study.causes[run.cause].label),
+
+    runAddress: ({ arm, difficulty, seed, repeat }) =>
+      address("run", { arm: arm.name, difficulty, seed, repeat: repeat > 1 && repeat }),
+
+    /** `options` are [value, text] pairs. The id lets the router give the focus back. */
+    select: (id, label, options, chosen, choose) =>
+      el("label.field", {}, el("span", {}, label),
+        el("select", { id, change: (event) => choose(event.target.value) },
+          options.map(([value, text]) =>
+            el("option", { value, selected: String(value) === String(chosen ?? "") }, text)))),
+
+    /** Links of which one is chosen. `options` are [value, text] pairs. */
+    tabs: (label, options, chosen, hrefOf) =>
+      el("nav.tabs", { "aria-label": label },
+        options.map(([value, text]) =>
+          el("a", { id: `tab-${value}`, href: hrefOf(value), "aria-current": value === chosen && "true" },
+            text))),
+
+    /** A table that scrolls by itself, and by keyboard, where the screen is too narrow. */
+    table: (selector, label, headings, ...bodies) =>
+      el("div.card.scroll", { role: "region", "aria-label": label, tabindex: 0 },
+        el(selector, {}, el("thead", {}, el("tr", {}, headings)), bodies)),
+
+    /** A rate with its interval, in figures and as a mark on a scale from 0 to 100%. */
+    rate({ successes, n, ci_low: low, ci_high: high }) {
+      const share = successes / n;
+      return el("td.rate", {},
+        el("div.figures", {},
+          el("strong", {}, format.percent(share)), " ",
+          el("span", {}, `${successes}/${n}`), " ",
+          el("span.bounds", {}, `${Math.round(100 * low)}–${format.percent(high)}`)),
+        el("div.interval", { "aria-hidden": "true", vars: { low, high, share } }));
+    },
+  };
+}
