@@ -17,6 +17,7 @@ with exit_on_error():
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/tasks.smk"
 include: "workflow/rules/archive.smk"
 include: "workflow/rules/sessions.smk"
@@ -24,9 +25,11 @@ include: "workflow/rules/validation.smk"
 include: "workflow/rules/controls.smk"
 include: "workflow/rules/statistics.smk"
 include: "workflow/rules/audit.smk"
+include: "workflow/rules/ladder.smk"
 include: "workflow/rules/design.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
+include: "workflow/rules/site.smk"
 include: "workflow/rules/provenance.smk"
 
 
@@ -75,9 +78,16 @@ rule audit:
 
 
 rule design:
-    """Score the design track's reference policies. No provider is ever called."""
+    """Score the design track's policies and players. Models play only if `tracks` names it."""
     input:
         rules.tabulate_design.output,
+        rules.design_figure.output,
+
+
+rule site:
+    """Build results/site/index.html, which opens in a browser with no server."""
+    input:
+        rules.write_site.output,
 
 
 rule controls:

@@ -15,7 +15,12 @@ archives: []
 #   my-gpt: {model: gpt-4.1, prices: {input: 2.0, output: 8.0}}  # your prices per million tokens
 #   my-local: {provider: openai, model: "org/name:tag", base_url: "http://127.0.0.1:8000/v1"}
 #   mock: {provider: mock}  # a script, to try the workflow at no cost
+#   my-agent: {provider: python, function: "examples/agent.py:reply"}  # see docs/agents.md
 models: {}
+
+# The tracks that the models play, and the design track's task families. See docs/design-track.md.
+tracks: [classic] # and design
+families: [smooth, defect]
 
 # Each model plays every combination of these four. Seeds are a list, or text such as "1-10 42".
 difficulties: [easy, medium, hard] # and extreme

@@ -12,11 +12,10 @@ from pdecore.numerics.design.levels import (
     DESIGN_DIFFICULTIES,
     FAMILIES,
     HELD_OUT_SEEDS,
-    TRAINING_SEEDS,
     design_level,
 )
 from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds
-from pdecore.sessions.settings import StudySettings
+from pdecore.sessions.settings import StudySettings, held_out
 
 
 class ControlSettings(Section):
@@ -30,20 +29,13 @@ class ControlSettings(Section):
     ]
 
 
-def _held_out(seeds: list[int]) -> list[int]:
-    if trained := [seed for seed in seeds if seed in TRAINING_SEEDS]:
-        span = f"{TRAINING_SEEDS[0]}-{TRAINING_SEEDS[-1]}"
-        raise PdecoreError(f"seed {trained[0]} is one of the training seeds, {span}")
-    return seeds
-
-
 def _on_design_track(difficulties: list[str]) -> list[str]:
     return [design_level(FAMILIES[0], name).difficulty for name in difficulties]
 
 
 class DesignSettings(Section):
     difficulties: Annotated[Difficulties, AfterValidator(_on_design_track)] = [*DESIGN_DIFFICULTIES]
-    seeds: Annotated[Seeds, AfterValidator(_held_out)] = list(HELD_OUT_SEEDS)
+    seeds: Annotated[Seeds, AfterValidator(held_out)] = list(HELD_OUT_SEEDS)
 
 
 class PaperSettings(Section):

@@ -1,7 +1,7 @@
 """How result tables name an arm: a model under one condition and one set of settings."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pdecore.archive.published import DISPLAY_NAMES
 from pdecore.archive.run import Arm, Run
@@ -12,16 +12,28 @@ RUN_COLUMNS = [*ARM_COLUMNS, "difficulty", "seed", "repeat"]
 
 def arm_labels(runs: Iterable[Run]) -> dict[Arm, str]:
     """A unique label for each arm, in order of appearance, with no more detail than it needs."""
-    arms = list(dict.fromkeys(run.arm for run in runs))
-    labels = {
-        arm: _label(DISPLAY_NAMES.get(arm.model, arm.model), _details(arm, arms)) for arm in arms
-    }
+    return label_arms(list(dict.fromkeys(run.arm for run in runs)))
+
+
+def label_arms(arms: list[Arm], always: Collection[str] = ()) -> dict[Arm, str]:
+    """`always` names settings that are shown even if they tell no two arms apart."""
+    details = {arm: _details(arm, arms, always) for arm in arms}
+    labels = {arm: _label(DISPLAY_NAMES.get(arm.model, arm.model), details[arm]) for arm in arms}
     # A model may be named exactly like another's display name.
     uses = Counter(labels.values())
     return {
-        arm: label if uses[label] == 1 else _label(arm.model, _details(arm, arms))
+        arm: label if uses[label] == 1 else _label(arm.model, details[arm])
         for arm, label in labels.items()
     }
+
+
+def player_kind(model: str) -> str:
+    """model, scripted or program, by the marks that a session's label carries."""
+    name = model.lower()
+    if name.endswith(" (program)"):
+        return "program"
+    is_script = name.startswith(("mock", "scripted")) or name.endswith(" (mock)")
+    return "scripted" if is_script else "model"
 
 
 def run_columns(run: Run, labels: dict[Arm, str]) -> dict[str, object]:
@@ -30,8 +42,9 @@ def run_columns(run: Run, labels: dict[Arm, str]) -> dict[str, object]:
     return dict(zip(RUN_COLUMNS, (*values, run.repeat), strict=True))
 
 
-def _details(arm: Arm, arms: list[Arm]) -> list[str]:
+def _details(arm: Arm, arms: list[Arm], always: Collection[str]) -> list[str]:
     shared = set(arm.settings).intersection(*(a.settings for a in arms if a.model == arm.model))
+    shared -= {setting for setting in shared if setting[0] in always}
     settings = [f"{name}={value}" for name, value in arm.settings if (name, value) not in shared]
     return settings if arm.condition == "standard" else [arm.condition, *settings]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 # A model may be called "1.0", "NA" or "true", so columns of names are never given another type.
-_NAME_COLUMN = re.compile(r"(^|_)(model|arm|condition|settings|hash)$")
+_NAME_COLUMN = re.compile(r"(^|_)(model|arm|policy|baseline|condition|settings|hash)$")
 
 # A spreadsheet runs a cell that starts with one of =+-@; a leading apostrophe keeps it text.
 _NEEDS_GUARD = ("=", "+", "-", "@", "\t", "\r", "'")

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from pdecore.errors import PdecoreError, unknown_name
+from pdecore.numerics.difficulties import DIFFICULTIES
 from pdecore.numerics.engines import ENGINES
 from pdecore.protocol.log import SCHEMA_VERSION
 from pdecore.schema import AnyCase, DifficultyName, lower
@@ -28,6 +29,13 @@ def _printable(name: str) -> str:
     return name.strip()
 
 
+def _known_version(version: int) -> int:
+    if version > SCHEMA_VERSION:
+        raise PdecoreError(f"is {version}; this release reads up to {SCHEMA_VERSION}, so upgrade")
+    return version
+
+
+SchemaVersion = Annotated[int, AfterValidator(_known_version)]
 Name = Annotated[str, AfterValidator(_printable)]
 Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -58,6 +66,21 @@ class LogConfig(BaseModel):
         if name not in ENGINES:
             raise PdecoreError(unknown_name("engine", name, ENGINES))
         return name
+
+    @property
+    def task_name(self) -> str:
+        """With the seed, it tells a task from any other of either track."""
+        return self.difficulty
+
+    @property
+    def usual_budget(self) -> int:
+        return DIFFICULTIES[self.difficulty].query_budget
+
+    @property
+    def unusual_rules(self) -> dict[str, object]:
+        """The settings whose default depends on the track, with None for that default."""
+        engine = None if self.engine == "reference" else self.engine
+        return {"min_queries": self.min_queries or None, "engine": engine}
 
 
 class LoggedCommand(BaseModel):
@@ -157,7 +180,7 @@ class LoggedUsage(BaseModel):
 
 
 class RunLog(BaseModel):
-    schema_version: int | None = None
+    schema_version: SchemaVersion | None = None
     """None in the original program's logs."""
     status: str | None = None
     config: LogConfig
@@ -172,15 +195,6 @@ class RunLog(BaseModel):
     behavioral_metrics: Metrics = Metrics()
     metacognitive: Metacognitive = Metacognitive()
     usage: LoggedUsage | None = None
-
-    @field_validator("schema_version")
-    @classmethod
-    def _known_version(cls, version: int | None) -> int | None:
-        if version is not None and version > SCHEMA_VERSION:
-            raise PdecoreError(
-                f"is {version}; this release reads up to {SCHEMA_VERSION}, so upgrade"
-            )
-        return version
 
     @field_validator("turns", mode="before")
     @classmethod

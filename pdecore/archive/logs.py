@@ -15,7 +15,7 @@ from pdecore.archive.run import (
     RunUsage,
     Status,
 )
-from pdecore.numerics.difficulties import DIFFICULTIES, LOOSE_THRESHOLD, TURNS_PER_QUERY
+from pdecore.numerics.difficulties import LOOSE_THRESHOLD, TURNS_PER_QUERY
 from pdecore.protocol.families import family_entropy
 from pdecore.protocol.replies import Reply, read_reply
 
@@ -54,7 +54,7 @@ def run_from_log(log: RunLog, origin: str) -> Run:
 
 
 def arm_of(config: LogConfig) -> Arm:
-    budget = DIFFICULTIES[config.difficulty].query_budget
+    budget = config.usual_budget
     turns = TURNS_PER_QUERY * (config.max_queries or budget)
     settings = {
         "temperature": config.temperature,
@@ -62,8 +62,7 @@ def arm_of(config: LogConfig) -> Arm:
         "max_tokens": config.max_tokens,
         "max_queries": None if config.max_queries == budget else config.max_queries,
         "max_turns": None if config.max_turns == turns else config.max_turns,
-        "min_queries": config.min_queries or None,
-        "engine": None if config.engine == "reference" else config.engine,
+        **config.unusual_rules,
         "prompt": config.prompt_template and config.prompt_template[:8],
     }
     chosen = sorted((name, str(value)) for name, value in settings.items() if value is not None)

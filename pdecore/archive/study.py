@@ -8,6 +8,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from pdecore.archive.design_runs import (
+    DesignRun,
+    check_design_duplicates,
+    check_design_summary,
+    is_design_summary,
+    read_design_log,
+)
+from pdecore.archive.design_schema import is_design_log
 from pdecore.archive.findings import Finding, Findings
 from pdecore.archive.log_checks import agree, check_log
 from pdecore.archive.log_schema import RunLog
@@ -27,6 +35,8 @@ class Study:
     replaced_runs: int
     """Rows of the published tables whose place a full log has taken."""
     notes: list[Finding]
+    design_runs: Sequence[DesignRun] = ()
+    """Apart from `runs`, which are all of the classic track."""
 
     @property
     def log_runs(self) -> int:
@@ -36,7 +46,10 @@ class Study:
         tables = len(self.runs) - self.log_runs
         count = "1 run is" if len(self.runs) == 1 else f"{len(self.runs)} runs are"
         headline = f"{count} valid: {tables} from tables, {self.log_runs} from logs"
-        return "\n".join([*(f"note: {note}" for note in self.notes), headline])
+        lines = [headline] if self.runs else []
+        if design := len(self.design_runs):
+            lines.append(f"{design} design-track {'run is' if design == 1 else 'runs are'} valid")
+        return "\n".join([*(f"note: {note}" for note in self.notes), *lines])
 
     def write_report(self, path: str | Path) -> None:
         report = {
@@ -44,6 +57,7 @@ class Study:
             "table_runs": len(self.runs) - self.log_runs,
             "log_runs": self.log_runs,
             "replaced_runs": self.replaced_runs,
+            "design_runs": len(self.design_runs),
             "notes": [asdict(note) for note in self.notes],
         }
         Path(path).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
@@ -67,34 +81,42 @@ def load_study(
         check_pins(pinned, tables + archive_files(paths), findings)
         check_pins_present(pinned, paths, findings)
     table_runs = read_published(published, findings) if published else []
-    log_runs = [run for path in paths for run in _read_archive(path, findings)]
+    found = [_read_archive(path, findings) for path in paths]
+    log_runs = [run for classic, _ in found for run in classic]
+    design_runs = [run for _, design in found for run in design]
+    check_design_duplicates(design_runs, findings)
     for group in (table_runs, log_runs):
         check_duplicates(group, findings)
         for run in group:
             check_run(run, findings)
     runs = _merge(table_runs, log_runs, findings)
-    if not runs and not findings.faults:
+    if not (runs or design_runs or findings.faults):
         findings.fault("config", "", "there is no run to analyse; set published or archives")
     findings.raise_faults()
     note_unshared_tasks(runs, findings)
-    return Study(runs, len(table_runs) + len(log_runs) - len(runs), findings.notes)
+    return Study(runs, len(table_runs) + len(log_runs) - len(runs), findings.notes, design_runs)
 
 
-def _read_archive(archive: Path, findings: Findings) -> list[Run]:
-    runs, summaries, faults_before = [], [], len(findings.faults)
+def _read_archive(archive: Path, findings: Findings) -> tuple[list[Run], list[DesignRun]]:
+    runs, design_runs, summaries, faults_before = [], [], [], len(findings.faults)
     for document in read_documents(archive, findings):
         content = document.content
         if is_summary(content):
             summaries.append(document)
+        elif is_design_log(content):
+            design_runs += read_design_log(document, findings)
         elif _looks_like_a_log(content) or is_named_like_a_record(document.origin):
             runs += _read_log(document, findings)
         else:
             findings.note(document.origin, "", "skipped: neither a run log nor a sweep summary")
     for summary in summaries:
-        check_summary(summary, runs, findings)
-    if not runs and len(findings.faults) == faults_before:
+        if is_design_summary(summary.content):
+            check_design_summary(summary, design_runs, findings)
+        else:
+            check_summary(summary, runs, findings)
+    if not (runs or design_runs) and len(findings.faults) == faults_before:
         findings.fault(str(archive), "", "holds no finished run log")
-    return runs
+    return runs, design_runs
 
 
 def _looks_like_a_log(content: object) -> bool:

@@ -2,21 +2,24 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 
 from pydantic import ValidationError
 
-from pdecore.archive.log_schema import MAX_NAME_LENGTH, LogConfig, RunLog
+from pdecore.archive.design_schema import parse_config, parse_log
+from pdecore.archive.log_schema import MAX_NAME_LENGTH
 from pdecore.cli.files import write_json
 from pdecore.cli.folder import OutputFolder, SavedLog
 from pdecore.cli.parsing import UsageError
 from pdecore.cli.terminal import InterruptedWorkError, say, warn
-from pdecore.numerics.tasks import make_task
-from pdecore.protocol.replies import read_reply
-from pdecore.protocol.session import Session
+from pdecore.protocol.design.replies import read_design_reply
+from pdecore.protocol.replies import Reply, read_reply
+from pdecore.providers import ModelSettings
 from pdecore.sessions.settings import StudySettings
+from pdecore.sessions.tracks import TRACKS, Game
 
 HOW_TO_TYPE = (
     "A line with a command sends your reply, and so does an empty line. To put several commands "
@@ -27,22 +30,15 @@ HOW_TO_TYPE = (
 class ConsoleGame:
     def __init__(self, study: StudySettings, name: str, folder: OutputFolder) -> None:
         self.folder = folder
-        self.session = Session(
-            make_task(study.difficulties[0], study.seeds[0]),
-            study.engine,
-            condition=study.conditions[0],
-            max_queries=study.max_queries,
-            max_turns=study.max_turns,
-            min_queries=study.min_queries,
-            player={"model": name, "provider": "human"},
-        )
+        self.read = read_design_reply if study.tracks == ["design"] else read_reply
         try:
-            earlier = folder.logs_like(LogConfig.model_validate(self.session.log()["config"]))
+            earlier = folder.logs_like(parse_config(_new_game(study, name, 1).log()["config"]))
         except ValidationError:
             raise UsageError(f"--name: give 1 to {MAX_NAME_LENGTH} printable characters") from None
         last = earlier[-1] if earlier else None
         self.saved = last if last and last.log.status == "running" and last.path.is_file() else None
-        self.session.player["repeat"] = last.log.config.repeat + (not self.saved) if last else 1
+        repeat = last.log.config.repeat + (not self.saved) if last else 1
+        self.session = _new_game(study, name, repeat)
 
     def play(self) -> SavedLog | None:
         """The finished log, or None if the input ended first."""
@@ -50,7 +46,7 @@ class ConsoleGame:
         say(f"{session.prompt.system}\n{session.prompt.opening}\n\n{HOW_TO_TYPE}\n")
         if self.saved:
             self._resume(self.saved)
-        replies = _typed_replies()
+        replies = _typed_replies(self.read)
         try:
             while not session.done and (reply := next(replies, None)) is not None:
                 feedback = session.step(reply)
@@ -76,7 +72,7 @@ class ConsoleGame:
         content["config"]["timestamp"] = self.saved.content["config"].get("timestamp")
         with self.folder.lock:
             write_json(self.saved.path, content)
-        self.saved = SavedLog(self.saved.path, content, RunLog.model_validate(content))
+        self.saved = SavedLog(self.saved.path, content, parse_log(content))
 
     def _describe_stop(self) -> str:
         if self.saved is None:
@@ -84,14 +80,23 @@ class ConsoleGame:
         return f"Stopped with no score. The same command resumes {self.saved.path}"
 
 
-def _typed_replies() -> Iterator[str]:
+def _new_game(study: StudySettings, name: str, repeat: int) -> Game:
+    """The game that a model would get. No model is asked, so any stands in for the plan."""
+    (planned,) = study.model_copy(update={"models": {"": ModelSettings(model="mock")}}).plan()
+    planned = replace(planned, spec=replace(planned.spec, repeat=repeat))
+    game = TRACKS[planned.spec.track](planned, None)
+    game.player |= {"model": name, "provider": "human", "repeat": repeat}
+    return game
+
+
+def _typed_replies(read: Callable[[str], Reply]) -> Iterator[str]:
     lines: list[str] = []
     for line in _typed_lines():
         if line.endswith("\\"):
             lines.append(line.removesuffix("\\").rstrip())
             continue
         lines.append(line)
-        if not line or read_reply(line).commands:
+        if not line or read(line).commands:
             if reply := "\n".join(lines).strip():
                 yield reply
             lines = []

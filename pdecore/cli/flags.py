@@ -3,9 +3,11 @@
 from argparse import ArgumentParser, _ArgumentGroup
 from pathlib import Path
 
+from pdecore.numerics.design.levels import FAMILIES
 from pdecore.numerics.difficulties import DIFFICULTIES, TURNS_PER_QUERY
 
 LEVELS = ", ".join(DIFFICULTIES)
+FAMILY_NAMES = " or ".join(FAMILIES)
 
 
 def add_provider_flags(group: _ArgumentGroup) -> None:
@@ -24,16 +26,19 @@ def add_provider_flags(group: _ArgumentGroup) -> None:
         help="when the model's context is full: stop (default), or submit the last solve",
     )
     add("--mock", action="store_true", help="play a script, logged as `mock`, in place of a model")
+    add("--function", metavar="FILE.py:NAME", help="play your own Python function instead")
 
 
 def add_task_flags(group: _ArgumentGroup) -> None:
     add = group.add_argument
     add("--difficulty", default="medium", metavar="LEVEL", help=f"{LEVELS} (default: medium)")
     add("--seed", type=int, default=42, metavar="N", help="picks the equation (default: 42)")
+    add("--family", metavar="NAME", help=f"on the design track: {FAMILY_NAMES} (default: smooth)")
 
 
 def add_rule_flags(group: _ArgumentGroup) -> None:
     add = group.add_argument
+    add("--track", metavar="NAME", help="classic (default), or design, which a family implies")
     add("--baseline", action="store_true", help="leave the hint out of the prompt")
     add("--engine", metavar="NAME", help="reference (default) or exact")
     add("--max-queries", type=int, metavar="N", help="the budget (default: by difficulty)")

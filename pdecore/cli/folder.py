@@ -12,8 +12,9 @@ from typing import Any
 from filelock import FileLock
 from pydantic import ValidationError
 
+from pdecore.archive.design_schema import AnyLog, parse_config, parse_log
 from pdecore.archive.findings import Findings
-from pdecore.archive.log_schema import LogConfig, RunLog
+from pdecore.archive.log_schema import LogConfig
 from pdecore.archive.logs import arm_of
 from pdecore.archive.run import Arm
 from pdecore.archive.sources import read_documents
@@ -22,15 +23,14 @@ from pdecore.cli.files import require_folder, write_json
 from pdecore.cli.terminal import warn
 from pdecore.errors import PdecoreError
 from pdecore.protocol.limits import make_limits
-from pdecore.protocol.prompts import make_prompt
-from pdecore.sessions.spec import PlannedSession
+from pdecore.sessions.spec import PlannedSession, session_prompt
 
 
 @dataclass(frozen=True)
 class SavedLog:
     path: Path
     content: dict[str, Any]
-    log: RunLog
+    log: AnyLog
 
     @property
     def session_key(self) -> str | None:
@@ -55,11 +55,13 @@ class OutputFolder:
         """The finished repeats of a session. `originals` adds the original program's logs."""
         config = _config_of(planned)
         found = self.logs_like(config)
+        is_program = planned.settings.function is not None
+        other = "another version of the function" if is_program else "another provider or server"
         for saved in found:
             spec = replace(planned.spec, repeat=saved.log.config.repeat)
             if saved.session_key not in (None, spec.key):
                 raise PdecoreError(
-                    f"{saved.path} is this run as another provider or server played it, and the "
+                    f"{saved.path} is this run as {other} played it, and the "
                     "two logs could not be told apart; choose another --output-dir"
                 )
         if originals:
@@ -68,13 +70,14 @@ class OutputFolder:
 
     def save(self, content: dict[str, Any]) -> SavedLog:
         """Write a new log under the original program's kind of name. No file is replaced."""
-        log = RunLog.model_validate(content)
+        log = parse_log(content)
         config, key = log.config, _session_key(content)
         model = re.sub(r"[^A-Za-z0-9_-]", "_", config.model)[:100]
         when = datetime.fromisoformat(content["config"]["timestamp"])
+        task = f"{config.task_name.replace(' ', '_')}_s{config.seed}"
         with self.lock:
             while True:
-                name = f"run_{config.difficulty}_s{config.seed}_{model}_{when:%Y%m%d_%H%M%S}.json"
+                name = f"run_{task}_{model}_{when:%Y%m%d_%H%M%S}.json"
                 path = self.path / name
                 if not path.exists():
                     write_json(path, content)
@@ -91,7 +94,7 @@ class OutputFolder:
         findings = Findings()
         for document in read_documents(self.path, findings):
             try:
-                log = RunLog.model_validate(document.content)
+                log = parse_log(document.content)
             except ValidationError:
                 if not is_summary(document.content):
                     findings.fault(document.origin, "", "is no run log")
@@ -105,15 +108,15 @@ class OutputFolder:
 
 def _task_of(config: LogConfig) -> tuple[Arm, str, int]:
     """What validation takes for one run, apart from the repeat."""
-    return arm_of(config), config.difficulty, config.seed
+    return arm_of(config), config.task_name, config.seed
 
 
 def _config_of(planned: PlannedSession) -> LogConfig:
     spec = planned.spec
     limits = make_limits(spec.max_queries, None, spec.max_turns, spec.min_queries)
-    prompt = make_prompt(1, limits, spec.condition, planned.template)
+    prompt = session_prompt(spec.family, spec.difficulty, limits, spec.condition, planned.template)
     named = {"prompt_condition": spec.condition, "prompt_template": prompt.template_hash}
-    return LogConfig.model_validate(asdict(spec) | named)
+    return parse_config(asdict(spec) | named | {"alias": planned.label})
 
 
 def _session_key(content: Any) -> str | None:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from pdecore.archive.design_schema import DesignLog
 from pdecore.cli.files import require_file
 from pdecore.cli.folder import OutputFolder, SavedLog
 from pdecore.cli.parsing import UsageError
@@ -56,8 +57,12 @@ def plot_path(folder: OutputFolder, saved: SavedLog, kind: str) -> Path:
 
 def draw(saved: SavedLog, kind: str, path: Path) -> None:
     # Matplotlib takes longer to load than a scripted run takes to play.
+    from pdecore.reporting.figures.design_run import DESIGN_RUN_FIGURES
     from pdecore.reporting.figures.one_run import RUN_FIGURES
     from pdecore.reporting.figures.style import paper_style, save_figure
 
     with paper_style():
-        save_figure(RUN_FIGURES[kind](saved.log), path)
+        if isinstance(saved.log, DesignLog):
+            save_figure(DESIGN_RUN_FIGURES[kind](saved.log), path)
+        else:
+            save_figure(RUN_FIGURES[kind](saved.log), path)

@@ -12,12 +12,19 @@ from pdecore.archive.log_schema import LogConfig
 from pdecore.cli.parsing import UsageError
 from pdecore.cli.terminal import warn
 from pdecore.errors import describe_invalid
+from pdecore.numerics.design.levels import FAMILIES
 from pdecore.numerics.difficulties import DIFFICULTIES
 from pdecore.providers import ModelSettings
 from pdecore.sessions.settings import MAX_SESSIONS, StudySettings
 from pdecore.sessions.spec import PlannedSession, plan_session
 
-_OTHER_SPELLING = {"difficulties": "difficulty", "seeds": "seed", "model": "models"}
+_OTHER_SPELLING = {
+    "difficulties": "difficulty",
+    "seeds": "seed",
+    "model": "models",
+    "tracks": "track",
+    "families": "family",
+}
 
 
 def read_study(arguments: Namespace) -> StudySettings:
@@ -27,8 +34,19 @@ def read_study(arguments: Namespace) -> StudySettings:
         key: given.get(key, given.get(_OTHER_SPELLING.get(key, ""))) for key in _study_keys()
     }
     written["conditions"] = "baseline" if arguments.baseline else "standard"
+    family = written["families"]
+    written["tracks"] = written["tracks"] or ("design" if family else None)
+    written["families"] = family or (FAMILIES[0] if "family" in given else None)
     with faults_as_flags(given):
         study = StudySettings.model_validate(written)
+    if study.tracks == ["design"]:
+        if arguments.engine and study.engine != "exact":
+            raise UsageError("--engine: the design track runs on the exact engine alone")
+        if extra := set(study.difficulties) - {name for _, name in study.levels}:
+            raise UsageError(f"--difficulties: the design track has no {extra.pop()} tasks")
+        return study
+    if family:
+        raise UsageError("--family: only --track design has task families")
     for name in study.difficulties:
         needed = DIFFICULTIES[name].unknowns
         if min(study.max_queries or needed, (study.max_turns or needed + 1) - 1) < needed:
@@ -42,20 +60,21 @@ def plan_sessions(
     arguments: Namespace, study: StudySettings, names: Sequence[str]
 ) -> list[PlannedSession]:
     models = _read_models(arguments, names)
-    if (count := len(models) * len(study.difficulties) * len(study.seeds)) > MAX_SESSIONS:
+    if (count := len(models) * len(study.levels) * len(study.seeds)) > MAX_SESSIONS:
         raise UsageError(f"{count:,} sessions are past the limit of {MAX_SESSIONS:,}")
     return [
         plan_session(
             model,
             difficulty,
             seed,
+            family=family,
             condition=study.conditions[0],
             engine=study.engine,
             max_queries=study.max_queries,
             max_turns=study.max_turns,
             min_queries=study.min_queries,
         )
-        for difficulty, seed, model in product(study.difficulties, study.seeds, models)
+        for (family, difficulty), seed, model in product(study.levels, study.seeds, models)
     ]
 
 
@@ -86,7 +105,11 @@ def _read_models(arguments: Namespace, names: Sequence[str]) -> list[ModelSettin
     given = vars(arguments)
     shared = {key: given.get(key) for key in ModelSettings.model_fields}
     if arguments.mock or str(arguments.provider).lower() == "mock":
-        shared, names = shared | {"provider": "mock", "base_url": None}, ["mock"]
+        shared, names = shared | {"provider": "mock", "base_url": None, "function": None}, ["mock"]
+    elif arguments.function:
+        if len(names) > 1:
+            raise UsageError("--function is one player, so --models may give it one name")
+        names = names or [arguments.function]
     if not names:
         flag = "--models" if "models" in given else "--model"
         raise UsageError(f"name a model with {flag}, or play a script with --mock")

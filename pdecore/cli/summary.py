@@ -7,23 +7,28 @@ from pathlib import Path, PureWindowsPath
 from statistics import median
 from typing import Any
 
+from pdecore.archive.design_runs import summary_entry
+from pdecore.archive.design_schema import DesignLog
+from pdecore.archive.log_schema import RunLog
 from pdecore.archive.sources import archive_files
 from pdecore.archive.summary_checks import is_summary
+from pdecore.cli.design_summary import describe_design_sweep
 from pdecore.cli.files import write_json
 from pdecore.cli.folder import OutputFolder, SavedLog
 from pdecore.errors import PdecoreError
-from pdecore.numerics.difficulties import DIFFICULTIES, FIELDS, THRESHOLDS
+from pdecore.numerics.difficulties import FIELDS, THRESHOLDS
 from pdecore.protocol.log import strict_json
 from pdecore.reporting.plain_text import align
 from pdecore.reporting.transcript import player_name
 
-SUMMARY = "sweep_results.json"
+# Apart, since the original's scripts would take every entry for a classic run.
+SUMMARIES = {"classic": "sweep_results.json", "design": "sweep_results_design.json"}
 
 Entry = dict[str, Any]
 
 
-def read_summary(folder: OutputFolder) -> list[Entry]:
-    path = folder.path / SUMMARY
+def read_summary(folder: OutputFolder, track: str) -> list[Entry]:
+    path = folder.path / SUMMARIES[track]
     try:
         entries: Any = json.loads(path.read_bytes()) if path.exists() else []
     except (ValueError, RecursionError):
@@ -33,23 +38,26 @@ def read_summary(folder: OutputFolder) -> list[Entry]:
     return list(entries)
 
 
-def update_summary(folder: OutputFolder, logs: Sequence[SavedLog]) -> Path:
+def update_summary(folder: OutputFolder, logs: Sequence[SavedLog], track: str) -> Path:
     """An earlier entry stays, unless its log is gone and one of `logs` is of its model and task."""
     new = {saved.path.name: _entry(saved) for saved in logs}
     tasks = {_task(entry) for entry in new.values()}
     with folder.lock:
         present = {path.name for path in archive_files([folder.path])} | set(new)
-        kept = [e for e in read_summary(folder) if _name(e) in present or _task(e) not in tasks]
+        earlier = read_summary(folder, track)
+        kept = [e for e in earlier if _name(e) in present or _task(e) not in tasks]
         listed = set(map(_name, kept))
         added = [entry for name, entry in new.items() if name not in listed]
-        write_json(folder.path / SUMMARY, strict_json(kept + added))
-    return folder.path / SUMMARY
+        write_json(folder.path / SUMMARIES[track], strict_json(kept + added))
+    return folder.path / SUMMARIES[track]
 
 
 def describe_sweep(logs: Sequence[SavedLog]) -> str:
+    if design := [saved.log for saved in logs if isinstance(saved.log, DesignLog)]:
+        return describe_design_sweep(design)
     runs = [["model", "difficulty", "seed", "E", "queries", "turns", "solves", ""]]
     errors = defaultdict(list)
-    for log in (saved.log for saved in logs):
+    for log in (saved.log for saved in logs if isinstance(saved.log, RunLog)):
         config, score = log.config, log.results.coefficient_errors
         name, counts = player_name(config), (len(log.queries), len(log.turns), len(log.solves))
         error = f"{score.total:.3g}" if score else "unscored"
@@ -66,7 +74,9 @@ def describe_sweep(logs: Sequence[SavedLog]) -> str:
 
 def _entry(saved: SavedLog) -> Entry:
     log, config = saved.log, saved.log.config
-    budget = config.max_queries or DIFFICULTIES[config.difficulty].query_budget
+    if isinstance(log, DesignLog):
+        return summary_entry(log) | {"log_path": str(saved.path)}
+    budget = config.max_queries or config.usual_budget
     entry: Entry = {
         "model": config.alias or config.model,
         "provider": config.provider,
@@ -95,4 +105,4 @@ def _name(entry: Entry) -> str:
 
 
 def _task(entry: Entry) -> tuple[str, ...]:
-    return tuple(str(entry.get(key)) for key in ("model", "difficulty", "seed"))
+    return tuple(str(entry.get(key)) for key in ("model", "family", "difficulty", "seed"))

@@ -1,13 +1,16 @@
 """Which rule made each file, and from what. Loaded with the Snakefile, so it stays light."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
+_WILDCARD = re.compile(r"\{(\w+)\}")
+
 
 class Rule(Protocol):
-    """What is needed of a Snakemake rule without wildcards."""
+    """What is needed of a Snakemake rule. Its input functions must not use wildcards."""
 
     @property
     def name(self) -> str: ...
@@ -27,15 +30,20 @@ def trace(target: str, rules: Iterable[Rule], *, skip: str) -> dict[str, Origin]
     by_name = {rule.name: rule for rule in rules}
     makers = {path: rule for rule in by_name.values() for path in _paths(rule.output)}
     origins: dict[str, Origin] = {}
-    waiting, seen = [by_name[target]], {target, skip}
-    while waiting:
-        rule = waiting.pop()
-        inputs = sorted(set(_paths(rule.input)))
-        origins |= dict.fromkeys(_paths(rule.output), Origin(rule=rule.name, inputs=inputs))
-        for maker in (makers[path] for path in inputs if path in makers):
-            if maker.name not in seen:
-                seen.add(maker.name)
-                waiting.append(maker)
+    patterns = {_pattern(path): rule for path, rule in makers.items() if _WILDCARD.search(path)}
+
+    def follow(rule: Rule, wildcards: dict[str, str]) -> None:
+        inputs = sorted({_filled(path, wildcards) for path in _paths(rule.input)})
+        outputs = (_filled(path, wildcards) for path in _paths(rule.output))
+        origins.update(dict.fromkeys(outputs, Origin(rule=rule.name, inputs=inputs)))
+        for path in inputs:
+            if path in makers and path not in origins and makers[path].name != skip:
+                follow(makers[path], {})
+            for pattern, maker in patterns.items():
+                if path not in origins and (match := pattern.fullmatch(path)):
+                    follow(maker, match.groupdict())
+
+    follow(by_name[target], {})
     return dict(sorted(origins.items()))
 
 
@@ -59,6 +67,15 @@ def files_under(*places: str | Path) -> list[str]:
 def relative(path: str | Path) -> str:
     """The path from the project's root, which is the working directory; it may start with `..`."""
     return Path(os.path.relpath(path)).as_posix()
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    parts = enumerate(_WILDCARD.split(template))
+    return re.compile("".join(f"(?P<{part}>.+)" if i % 2 else re.escape(part) for i, part in parts))
+
+
+def _filled(template: str, wildcards: dict[str, str]) -> str:
+    return _WILDCARD.sub(lambda match: wildcards.get(match[1], match[0]), template)
 
 
 def _is_content(name: str) -> bool:

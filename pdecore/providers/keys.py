@@ -24,7 +24,7 @@ def read_key(settings: ModelSettings) -> str | None:
 
 def require_keys(models: Iterable[ModelSettings]) -> None:
     """Name every key and SDK that these models need and that is not there."""
-    real = [settings for settings in models if settings.provider != "mock"]
+    real = [settings for settings in models if settings.is_served]
     needed_by: dict[str, dict[str, None]] = {}
     for settings in real:
         if fault := _key_fault(settings):

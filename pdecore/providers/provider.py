@@ -113,8 +113,8 @@ def wait_after(failure: Failure, tries: int) -> float | None:
 
 
 def make_provider(settings: ModelSettings) -> Provider:
-    if settings.provider == "mock":
-        raise ProviderError("the mock model is a script, and has no provider to call")
+    if not settings.is_served:
+        raise ProviderError(f"{settings.model} is a script, and has no provider to call")
     require_keys([settings])
     key = read_key(settings)
     with _importing:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pdecore.errors import PdecoreError, unknown_name
 from pdecore.schema import AnyCase, Section, lower
 
-PROVIDERS = ("openai", "anthropic", "google", "mock")
+PROVIDERS = ("openai", "anthropic", "google", "mock", "python")
 KEY_VARIABLES = {
     "openai": "OPENAI_API_KEY",
     "anthropic": "ANTHROPIC_API_KEY",
@@ -22,6 +22,7 @@ _MODEL_NAMES = {
     "google": r"(models/)?(gemini|gemma-)",
     "mock": r"mock$",
 }
+_FOR_SERVERS = ("base_url", "api_key_env", "temperature", "reasoning_effort", "max_tokens")
 _SECRET_ENTRY = r"\w*(api_?key|secret|password|authorization)|key|(\w+_)?token"
 _WHERE_KEYS_GO = "put the key in an environment variable and give that variable's name"
 
@@ -61,6 +62,14 @@ def _variable_name(written: object) -> str:
     return name
 
 
+def _function_name(written: object) -> str:
+    place, _, name = (part.strip() for part in str(written).rpartition(":"))
+    is_module = all(part.isidentifier() for part in place.split("."))
+    if not (name.isidentifier() and (is_module or place.lower().endswith(".py"))):
+        raise PdecoreError("should be like agents/mine.py:reply or my_package.agent:reply")
+    return f"{place}:{name}"
+
+
 def _provider_for(model: str) -> str:
     for provider, start in _MODEL_NAMES.items():
         if re.match(start, model.strip(), re.IGNORECASE):
@@ -87,9 +96,10 @@ class ModelSettings(Section):
     model_config = ConfigDict(hide_input_in_errors=True, str_strip_whitespace=True)
 
     provider: Annotated[
-        Literal["openai", "anthropic", "google", "mock"], BeforeValidator(_provider_name)
+        Literal["openai", "anthropic", "google", "mock", "python"], BeforeValidator(_provider_name)
     ] = "openai"
     model: Annotated[str, Field(min_length=1)]
+    function: Annotated[str, BeforeValidator(_function_name)] | None = None
     base_url: Annotated[str, BeforeValidator(_server_url)] | None = None
     api_key_env: Annotated[str, BeforeValidator(_variable_name)] | None = None
     temperature: Amount | None = None
@@ -116,11 +126,25 @@ class ModelSettings(Section):
                 )
         if lower(given.get("provider")) == "mock":
             given.setdefault("model", "mock")
+        if "function" in given or lower(given.get("provider")) == "python":
+            given = cls._read_keys(given)  # type: ignore[operator]
+            if lower(given.setdefault("provider", "python")) != "python":
+                raise PdecoreError("a function is played by provider python alone")
+            if "function" not in given:
+                raise PdecoreError("provider python needs a function, such as mine.py:reply")
+            if unused := [name for name in _FOR_SERVERS if name in given]:
+                raise PdecoreError(f"a function sees only the conversation, so not {unused[0]}")
+            given.setdefault("model", str(given["function"]))
         if "model" in given and not given.keys() & {"provider", "base_url"}:
             # A misspelt base_url is the more useful fault to report, so the keys are read first.
             given = cls._read_keys(given)  # type: ignore[operator]
             given["provider"] = _provider_for(str(given["model"]))
         return given
+
+    @property
+    def is_served(self) -> bool:
+        """False for a script or a function, which runs in this process and costs nothing."""
+        return self.provider not in ("mock", "python")
 
     @property
     def endpoint(self) -> str:

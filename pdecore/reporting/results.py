@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from pdecore.analysis.arms import player_kind
 from pdecore.analysis.tables import read_table
 from pdecore.config import ControlSettings
 from pdecore.errors import PdecoreError
@@ -18,7 +19,6 @@ from pdecore.numerics.difficulties import DIFFICULTIES, SUCCESS_THRESHOLD
 Facts = dict[str, Any]
 
 ENGINE = "reference"
-_SCRIPTED = ("mock", "scripted")
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,13 @@ class Results:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """The runs table, with the columns `success` and `scripted`."""
+        """The classic track's runs, with the columns `success`, `kind` and `scripted`."""
         runs = self.table("runs")
-        if runs.empty:
+        if runs.empty and not self.validation.get("design_runs"):
             raise PdecoreError("there is no run to write about; set `published` or `archives`")
-        return runs.assign(
-            success=runs["error"] < SUCCESS_THRESHOLD,
-            scripted=runs["model"].str.lower().str.startswith(_SCRIPTED),
-        )
+        kinds = runs["model"].map(player_kind)
+        success = runs["error"] < SUCCESS_THRESHOLD
+        return runs.assign(success=success, kind=kinds, scripted=kinds == "scripted")
 
     @cached_property
     def names(self) -> dict[str, str]:

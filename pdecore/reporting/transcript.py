@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import zip_longest
+from math import nan
 from typing import Any
 
 from pydantic import BaseModel
 
+from pdecore.archive.design_schema import AnyLog, DesignLog, parse_config, parse_log
 from pdecore.archive.log_schema import LogConfig, RunLog, Text
 from pdecore.archive.logs import arm_of
 from pdecore.numerics.difficulties import FIELDS, SUCCESS_THRESHOLD
@@ -42,8 +44,9 @@ class _Conversation(BaseModel):
     turns: list[_Turn]
 
 
-def log_transcript(content: Mapping[str, Any], log: RunLog) -> str:
-    said, answers = _Conversation.model_validate(content), _logged_answers(content, log)
+def log_transcript(content: Mapping[str, Any], log: AnyLog) -> str:
+    said = _Conversation.model_validate(content)
+    answers = _logged_answers(content, log) if isinstance(log, RunLog) else defaultdict(list)
     parts = [describe_run(log.config), _prompt(said.prompt) if said.prompt else _NO_FEEDBACK]
     extras = {turn.turn: turn for turn in said.turns}
     for turn in log.turns:
@@ -59,14 +62,14 @@ def journal_transcript(journal: Journal) -> str:
     header = journal.header
     spec = header["spec"]
     named = {"alias": header["alias"], "prompt_condition": spec.get("condition")}
-    config = LogConfig.model_validate(spec | named)
+    config = parse_config(spec | named)
     parts = [describe_run(config), _prompt(_Prompt.model_validate(header["prompt"]))]
     for record, answer in zip_longest(journal.of_type("reply"), journal.of_type("feedback")):
         reply, feedback = _Reply.model_validate(record), answer["text"] if answer else ""
         parts.append(describe_turn(record["turn"], reply.text, feedback, reply.reasoning))
     if not journal.finished:
         return "\n\n".join([*parts, "The session is unfinished and has no score."])
-    log = RunLog.model_validate(journal.of_type("end")[0]["log"])
+    log = parse_log(journal.of_type("end")[0]["log"])
     return "\n\n".join([*parts, describe_result(log.model_copy(update={"config": config}))])
 
 
@@ -83,6 +86,8 @@ def describe_turn(number: int, reply: str, feedback: str, reasoning: str = "") -
 
 def player_name(config: LogConfig) -> str:
     name = config.alias or config.model
+    if config.provider == "python" and not name.endswith("(program)"):
+        return f"{name} (program)"
     scripted = config.provider in ("mock", "scripted") and "scripted" not in name.lower()
     return f"{name} (scripted)" if scripted else name
 
@@ -90,17 +95,19 @@ def player_name(config: LogConfig) -> str:
 def describe_task(config: LogConfig) -> str:
     settings = [f"{name} {value}" for name, value in arm_of(config).settings if name != "prompt"]
     settings += [f"repeat {config.repeat}"] if config.repeat > 1 else []
-    return ", ".join([config.difficulty, f"seed {config.seed}", config.prompt_condition, *settings])
+    return ", ".join([config.task_name, f"seed {config.seed}", config.prompt_condition, *settings])
 
 
 def describe_run(config: LogConfig) -> str:
     return f"{player_name(config)}: {describe_task(config)}"
 
 
-def describe_ending(log: RunLog) -> str:
-    score = log.results.coefficient_errors
+def describe_ending(log: AnyLog) -> str:
     if log.status == "running":
         return "unfinished, with no score"
+    if isinstance(log, DesignLog):
+        return _design_ending(log)
+    score = log.results.coefficient_errors
     if score is None:
         return "no solve, so no score: a failure"
     verdict = "a success" if score.total < SUCCESS_THRESHOLD else "a failure"
@@ -108,9 +115,21 @@ def describe_ending(log: RunLog) -> str:
     return f"E = {score.total:.3g}: {verdict} at E < {SUCCESS_THRESHOLD}{ending}"
 
 
-def describe_result(log: RunLog) -> str:
+def _design_ending(log: DesignLog) -> str:
+    if log.results.error is None:
+        return "no reading, so no score: a failure"
+    verdict = "a success" if log.results.success else "a failure"
+    threshold = log.config.threshold or log.config.level.threshold
+    ending = ", submitted when the turns ran out" if log.status == "auto_submitted" else ""
+    return f"error = {log.results.error:.3g}: {verdict} at error < {threshold:g}{ending}"
+
+
+def describe_result(log: AnyLog) -> str:
     lines = [f"Result for {describe_run(log.config)}", describe_ending(log)]
-    if score := log.results.coefficient_errors:
+    if isinstance(log, DesignLog):
+        for name, value in log.results.estimate.items():
+            lines.append(f"{name}: {value:.4g} (true: {log.ground_truth.get(name, nan):.4g})")
+    elif score := log.results.coefficient_errors:
         lines.append(", ".join(f"{name}: {getattr(score, name):.3g}" for name in FIELDS))
     lines.append(f"turns: {len(log.turns)}, queries: {len(log.queries)}, solves: {len(log.solves)}")
     if (usage := log.usage) and usage.input_tokens + usage.output_tokens:

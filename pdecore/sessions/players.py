@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from pdecore.policies.scripted import scripted_reply
+from pdecore.policies.scripted import scripted_design_reply, scripted_reply
 from pdecore.providers import (
     Attempt,
     Completion,
@@ -14,6 +14,7 @@ from pdecore.providers import (
     make_provider,
     require_keys,
 )
+from pdecore.sessions.agents import Reply, load_agent
 from pdecore.sessions.spec import PlannedSession
 
 
@@ -32,7 +33,7 @@ class Player(Protocol):
 
 @dataclass(frozen=True)
 class FunctionPlayer:
-    reply: Callable[[str, Sequence[Message]], str]
+    reply: Reply
 
     def complete(
         self,
@@ -54,10 +55,14 @@ class Players:
     def __call__(self, planned: PlannedSession) -> Player:
         spec, settings = planned.spec, planned.settings
         if settings.provider == "mock":
-            # The last two turns are for the solve and the submission.
-            queries = min(spec.max_queries, spec.max_turns - 2)
-            return FunctionPlayer(lambda _, history: scripted_reply(len(history) // 2, queries))
+            # A script keeps turns for the submission and, on the classic track, the solve.
+            script, kept = (scripted_design_reply, 1) if spec.family else (scripted_reply, 2)
+            queries = min(spec.max_queries, spec.max_turns - kept)
+            return FunctionPlayer(lambda _, history: script(len(history) // 2, queries))
         if settings not in self._providers:
             require_keys([settings])
-            self._providers[settings] = make_provider(settings)
+            function = settings.function
+            self._providers[settings] = (
+                FunctionPlayer(load_agent(function)) if function else make_provider(settings)
+            )
         return self._providers[settings]

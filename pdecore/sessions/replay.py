@@ -49,7 +49,7 @@ def session_log(planned: PlannedSession, journal: Journal, *, replay: bool = Tru
     log: Log = copy.deepcopy(end["log"])
     spec, prices = planned.spec, planned.settings.prices
     named = ("model", "provider", "temperature", "reasoning_effort", "max_tokens", "repeat")
-    log["config"] |= {name: getattr(spec, name) for name in named} | {"alias": _label(planned)}
+    log["config"] |= {name: getattr(spec, name) for name in named} | {"alias": planned.label}
     replies, attempts = journal.of_type("reply"), journal.of_type("attempt")
     for turn, reply, seen in zip(log["turns"], replies, journal.of_type("feedback"), strict=True):
         tries = [_payload(attempt) for attempt in attempts if attempt["turn"] == reply["turn"]]
@@ -68,12 +68,6 @@ def session_log(planned: PlannedSession, journal: Journal, *, replay: bool = Tru
         notes.append(f"the context was full after turn {len(replies)}, which ended the session")
     log["session"] = {"key": spec.key, "ended_by": end["reason"], "notes": notes}
     return log
-
-
-def _label(planned: PlannedSession) -> str:
-    """A script never passes for a model, whatever its alias."""
-    plain = any(word in planned.alias.lower() for word in ("mock", "scripted"))
-    return planned.alias if plain or planned.spec.provider != "mock" else f"{planned.alias} (mock)"
 
 
 def _payload(record: Record) -> Record:

@@ -9,18 +9,19 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from pdecore.errors import PdecoreError, unknown_name
-from pdecore.numerics.difficulties import DIFFICULTIES
-from pdecore.protocol.limits import make_limits
+from pdecore.numerics.design.levels import DESIGN_DIFFICULTIES, FAMILIES, TRAINING_SEEDS
 from pdecore.protocol.prompts import CONDITIONS
 from pdecore.providers.settings import PROVIDERS, Amount, ModelSettings
 from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds, lower
-from pdecore.sessions.spec import PlannedSession, plan_session
+from pdecore.sessions.spec import PlannedSession, plan_session, session_limits
 
 DEFAULT_CONCURRENCY = 4
 MAX_SESSIONS = 100_000
 MAX_PROMPT_BYTES = 2**20
 # The names in numerics.engines, whose import would make every start of Snakemake wait for SciPy.
 ENGINE_NAMES = ("reference", "exact")
+TRACK_NAMES = ("classic", "design")
+_SINGULARS = {"track": "tracks", "family": "families"}
 
 _ALIAS = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
 
@@ -62,13 +63,22 @@ def _by_endpoint(written: object) -> object:
 
 FullContext = Literal["stop", "submit"]
 Condition = Annotated[str, _one_of("condition", CONDITIONS)]
+Track = Annotated[str, _one_of("track", TRACK_NAMES)]
+Family = Annotated[str, _one_of("task family", FAMILIES)]
 Concurrency = Annotated[
     dict[str, Annotated[int, Field(ge=1, le=1024)]], BeforeValidator(_by_endpoint)
 ]
 
 
+def held_out(seeds: list[int]) -> list[int]:
+    if trained := [seed for seed in seeds if seed in TRAINING_SEEDS]:
+        span = f"{TRAINING_SEEDS[0]}-{TRAINING_SEEDS[-1]}"
+        raise PdecoreError(f"seed {trained[0]} is one of the training seeds, {span}")
+    return seeds
+
+
 def require_prices(models: Mapping[str, ModelSettings]) -> None:
-    unpriced = [a for a, model in models.items() if not model.prices and model.provider != "mock"]
+    unpriced = [a for a, model in models.items() if not model.prices and model.is_served]
     if unpriced:
         raise PdecoreError(
             f"spending_cap needs prices for {', '.join(unpriced)}; "
@@ -78,6 +88,8 @@ def require_prices(models: Mapping[str, ModelSettings]) -> None:
 
 class StudySettings(Section):
     models: Annotated[dict[str, ModelSettings], BeforeValidator(_read_models)] = {}
+    tracks: Annotated[list[Track], OneOrMany, Distinct, Field(min_length=1)] = ["classic"]
+    families: Annotated[list[Family], OneOrMany, Distinct, Field(min_length=1)] = [*FAMILIES]
     difficulties: Difficulties = ["easy", "medium", "hard"]
     seeds: Seeds = list(range(1, 11))
     conditions: Annotated[list[Condition], OneOrMany, Distinct, Field(min_length=1)] = ["standard"]
@@ -94,6 +106,16 @@ class StudySettings(Section):
     spending_cap: Amount | None = None
     full_context: Annotated[FullContext, AnyCase] = "stop"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _read_singulars(cls, written: object) -> object:
+        """`track` wins over `tracks`, which the shipped config states."""
+        if not isinstance(written, Mapping):
+            return written
+        plural = {key: _SINGULARS.get(str(lower(key))) for key in written}
+        others = {key: value for key, value in written.items() if not plural[key]}
+        return others | {plural[k]: v for k, v in written.items() if plural[k] and v is not None}
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if self.spending_cap is not None:
@@ -102,14 +124,28 @@ class StudySettings(Section):
         for endpoint in self.concurrency:
             if endpoint not in endpoints:
                 raise PdecoreError(f"concurrency: {unknown_name('endpoint', endpoint, endpoints)}")
-        for name in self.difficulties:
-            budget = DIFFICULTIES[name].query_budget
-            make_limits(budget, self.max_queries, self.max_turns, self.min_queries)
-        tasks = len(self.difficulties) * len(self.seeds)
+        if "design" in self.tracks:
+            held_out(self.seeds)
+            if not any(family for family, _ in self.levels):
+                known = ", ".join(DESIGN_DIFFICULTIES)
+                raise PdecoreError(f"the design track's difficulties are {known}; name one")
+        if self.prompt and len(self.tracks) > 1:
+            raise PdecoreError("a prompt states the rules of one track, but tracks names two")
+        for family, name in self.levels:
+            session_limits(family, name, self.max_queries, self.max_turns, self.min_queries)
+        tasks = len(self.levels) * len(self.seeds)
         count = len(self.models) * len(self.conditions) * tasks * self.repeats
         if count > MAX_SESSIONS:
             raise PdecoreError(f"{count:,} sessions are past the limit of {MAX_SESSIONS:,}")
         return self
+
+    @property
+    def levels(self) -> list[tuple[str | None, str]]:
+        """Each (family, difficulty) that the models play. The classic track has no family."""
+        classic = self.difficulties if "classic" in self.tracks else []
+        families = self.families if "design" in self.tracks else []
+        shared = [name for name in self.difficulties if name in DESIGN_DIFFICULTIES]
+        return [*product([None], classic), *product(families, shared)]
 
     def plan(self) -> list[PlannedSession]:
         """Every session of the study. A run that stops early leaves the models level."""
@@ -121,6 +157,7 @@ class StudySettings(Section):
                 models[alias],
                 difficulty,
                 seed,
+                family=family,
                 alias=alias,
                 condition=condition,
                 repeat=repeat,
@@ -130,15 +167,15 @@ class StudySettings(Section):
                 min_queries=self.min_queries,
                 prompt=prompt,
             )
-            for repeat, difficulty, seed, condition, alias in product(
-                repeats, self.difficulties, self.seeds, self.conditions, models
+            for repeat, (family, difficulty), seed, condition, alias in product(
+                repeats, self.levels, self.seeds, self.conditions, models
             )
         ]
 
     def _with_defaults(self, model: ModelSettings) -> ModelSettings:
         names = ("temperature", "reasoning_effort", "max_tokens")
         unset = {name: getattr(self, name) for name in names if getattr(model, name) is None}
-        return model.model_copy(update=unset)
+        return model if model.function else model.model_copy(update=unset)
 
 
 def read_prompt(path: Path) -> str:

@@ -7,10 +7,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from pdecore.numerics.design.levels import design_level
 from pdecore.numerics.difficulties import DIFFICULTIES, difficulty_name
-from pdecore.protocol.limits import make_limits
-from pdecore.protocol.prompts import make_prompt
+from pdecore.protocol.limits import Limits, make_limits
+from pdecore.protocol.prompts import Prompt, make_prompt
 from pdecore.providers import ModelSettings
+from pdecore.sessions.agents import source_hash
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
@@ -38,6 +40,10 @@ class SessionSpec:
     max_turns: int
     min_queries: int | None
     prompt_hash: str
+    family: str | None = None
+    """On the design track."""
+    source_hash: str | None = None
+    """Of a user's own function."""
 
     @cached_property
     def key(self) -> str:
@@ -56,14 +62,22 @@ class PlannedSession:
 
     def __str__(self) -> str:
         spec = self.spec
-        task = f"{spec.difficulty} seed {spec.seed}"
+        task = f"{spec.family or ''} {spec.difficulty} seed {spec.seed}".strip()
         return f"{self.alias}: {task}, {spec.condition}, repeat {spec.repeat}"
+
+    @property
+    def label(self) -> str:
+        """The alias in logs. A script or a function never passes for a model."""
+        if self.spec.provider == "python":
+            return f"{self.alias} (program)"
+        plain = self.alias.lower().startswith(("mock", "scripted"))
+        return self.alias if plain or self.spec.provider != "mock" else f"{self.alias} (mock)"
 
     @property
     def stem(self) -> str:
         """A relative path without a suffix. It is for people: nothing is read back from it."""
         spec, folder = self.spec, re.sub(r"^\.|[^A-Za-z0-9._+-]", "_", self.alias)[:80]
-        task = f"{spec.difficulty}_s{spec.seed}"
+        task = f"{spec.family or ''}_{spec.difficulty}_s{spec.seed}".lstrip("_")
         return f"{folder}/{task}_{spec.condition}_r{spec.repeat}_{spec.key[:12]}"
 
 
@@ -77,6 +91,7 @@ def plan_session(
     difficulty: str,
     seed: int,
     *,
+    family: str | None = None,
     alias: str | None = None,
     condition: str = "standard",
     repeat: int = 1,
@@ -86,13 +101,16 @@ def plan_session(
     min_queries: int | None = None,
     prompt: str | None = None,
 ) -> PlannedSession:
-    """One session of the classic track. `prompt` is the text of a custom prompt."""
+    """One session. `prompt` is the text of a custom prompt.
+
+    With a `family` it is on the design track, whose engine is always the exact one.
+    """
     difficulty = difficulty_name(difficulty)
-    level = DIFFICULTIES[difficulty]
-    limits = make_limits(level.query_budget, max_queries, max_turns, min_queries)
+    family = None if family is None else design_level(family, difficulty).family
+    limits = session_limits(family, difficulty, max_queries, max_turns, min_queries)
     model = "mock" if settings.provider == "mock" else settings.model
     spec = SessionSpec(
-        track="classic",
+        track="design" if family else "classic",
         provider=settings.provider,
         model=model,
         server=_server(settings.base_url),
@@ -103,13 +121,41 @@ def plan_session(
         seed=seed,
         condition=condition,
         repeat=repeat,
-        engine=engine,
+        engine="exact" if family else engine,
         max_queries=limits.max_queries,
         max_turns=limits.max_turns,
         min_queries=limits.min_queries,
-        prompt_hash=make_prompt(level.n_basis, limits, condition, prompt).hash,
+        prompt_hash=session_prompt(family, difficulty, limits, condition, prompt).hash,
+        family=family,
+        source_hash=settings.function and source_hash(settings.function),
     )
     return PlannedSession(spec, alias or model, settings, prompt)
+
+
+def session_limits(
+    family: str | None,
+    difficulty: str,
+    max_queries: int | None,
+    max_turns: int | None,
+    min_queries: int | None,
+) -> Limits:
+    if family is None:
+        budget = DIFFICULTIES[difficulty].query_budget
+    else:
+        budget = design_level(family, difficulty).query_budget
+        min_queries = (max_queries or budget) if min_queries is None else min_queries
+    return make_limits(budget, max_queries, max_turns, min_queries)
+
+
+def session_prompt(
+    family: str | None, difficulty: str, limits: Limits, condition: str, template: str | None
+) -> Prompt:
+    if family is None:
+        return make_prompt(DIFFICULTIES[difficulty].n_basis, limits, condition, template)
+    # It states the prior, which needs NumPy, and planning a classic study should not wait for that.
+    from pdecore.protocol.design.prompts import make_design_prompt
+
+    return make_design_prompt(design_level(family, difficulty), limits, condition, template)
 
 
 def _server(base_url: str | None) -> str | None:

@@ -2,56 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
+from pdecore.numerics.design.tasks import make_design_task
 from pdecore.numerics.difficulties import DIFFICULTIES
 from pdecore.numerics.tasks import make_task
-from pdecore.protocol.events import Measured, Refused
-from pdecore.protocol.prompts import Prompt
+from pdecore.protocol.design.events import Observed
+from pdecore.protocol.design.session import DesignSession
+from pdecore.protocol.events import Event, Measured, Refused
 from pdecore.protocol.session import Session
+from pdecore.protocol.turns import BaseSession
 from pdecore.sessions.spec import PlannedSession
 
 
-class Game(Protocol):
+class Game(BaseSession):
     """Deterministic: the same replies give the same state, which is how a session resumes."""
-
-    prompt: Prompt
-
-    @property
-    def done(self) -> bool: ...
-    def step(self, text: str, *, timestamp: float | None = None) -> str: ...
-    def log(self) -> dict[str, Any]: ...
 
     def carried_out(self) -> list[str]:
         """The commands of the last turn that took effect."""
-
-    def final_log(self) -> dict[str, Any]:
-        """The log of a game that gets no further turn, whether or not it is done."""
-
-
-class ClassicGame(Session):
-    def __init__(self, planned: PlannedSession, started: float | None = None) -> None:
-        spec = planned.spec
-        usual_budget = spec.max_queries == DIFFICULTIES[spec.difficulty].query_budget
-        super().__init__(
-            make_task(spec.difficulty, spec.seed),
-            spec.engine,
-            condition=spec.condition,
-            max_queries=None if usual_budget else spec.max_queries,
-            max_turns=spec.max_turns,
-            min_queries=spec.min_queries,
-            prompt=planned.template,
-            started=started,
-        )
-
-    def carried_out(self) -> list[str]:
         return [
-            f"{event.command.action} {event.formula if isinstance(event, Measured) else ''}".strip()
+            f"{event.command.action} {_argument(event)}".strip()
             for event in self.turns[-1].events
             if not isinstance(event, Refused)
         ]
 
     def final_log(self) -> dict[str, Any]:
+        """The log of a game that gets no further turn, whether or not it is done."""
         if self.done:
             return self.log()
         allowed, self.limits = self.limits, replace(self.limits, max_turns=len(self.turns))
@@ -60,4 +36,46 @@ class ClassicGame(Session):
         return log
 
 
-TRACKS: dict[str, Callable[[PlannedSession, float | None], Game]] = {"classic": ClassicGame}
+class ClassicGame(Session, Game):
+    def __init__(self, planned: PlannedSession, started: float | None = None) -> None:
+        spec, budget = planned.spec, DIFFICULTIES[planned.spec.difficulty].query_budget
+        task = make_task(spec.difficulty, spec.seed)
+        super().__init__(task, spec.engine, **_options(planned, budget), started=started)
+
+
+class DesignGame(DesignSession, Game):
+    """Repeats count from 1, and the first meets the noise that the reference policies meet."""
+
+    def __init__(self, planned: PlannedSession, started: float | None = None) -> None:
+        spec = planned.spec
+        task = make_design_task(str(spec.family), spec.difficulty, spec.seed)
+        options = _options(planned, task.level.query_budget)
+        super().__init__(task, repeat=spec.repeat - 1, **options, started=started)
+
+    def log(self) -> dict[str, Any]:
+        log = super().log()
+        log["config"] |= {"repeat": self.repeat + 1, "noise_stream": self.repeat}
+        return log
+
+
+def _options(planned: PlannedSession, usual_budget: int) -> dict[str, Any]:
+    spec = planned.spec
+    return {
+        "condition": spec.condition,
+        "max_queries": None if spec.max_queries == usual_budget else spec.max_queries,
+        "max_turns": spec.max_turns,
+        "min_queries": spec.min_queries or 0,
+        "prompt": planned.template,
+    }
+
+
+def _argument(event: Event) -> str:
+    if isinstance(event, Observed):
+        return "s = {}, phi = {}".format(*event.reading.experiment)
+    return str(event.formula) if isinstance(event, Measured) else ""
+
+
+TRACKS: dict[str, Callable[[PlannedSession, float | None], Game]] = {
+    "classic": ClassicGame,
+    "design": DesignGame,
+}

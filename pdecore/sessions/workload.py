@@ -15,6 +15,7 @@ from pdecore.errors import PdecoreError
 from pdecore.hashing import sha256_file
 from pdecore.provenance.lineage import Origin, relative
 from pdecore.providers import require_keys
+from pdecore.sessions.agents import source_file
 from pdecore.sessions.journal import read_journal
 from pdecore.sessions.settings import StudySettings
 from pdecore.sessions.spec import PlannedSession
@@ -32,6 +33,11 @@ class Workload:
     @cached_property
     def plan(self) -> list[PlannedSession]:
         return self.settings.plan() if self.settings.models else []
+
+    @cached_property
+    def agent_files(self) -> list[str]:
+        functions = filter(None, (model.function for model in self.settings.models.values()))
+        return sorted({relative(source_file(function)) for function in functions})
 
     @cached_property
     def journals(self) -> list[Path]:

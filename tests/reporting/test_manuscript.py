@@ -32,10 +32,11 @@ from pdecore.reporting.results import Results
 from pdecore.reporting.sections import collect_facts
 from pdecore.reporting.templating import figure_links, fill
 from pdecore.reporting.typesetting import typeset
+from tests.design_runs import design_results, design_run
 
 MANUSCRIPT = Path(__file__).parents[2] / "paper"
 FIGURES = "task success tool_use improvement diversity calibration controls conditioning"
-FIGURES += " audit spectra"
+FIGURES += " audit spectra design"
 CONTROLS = ControlSettings(
     difficulties=["easy"], archived_seeds=[1, 2], fresh_seeds=[1001], grid_factors=[1]
 )
@@ -78,13 +79,15 @@ def controls():
     return controls_table(CONTROLS)
 
 
-def results_of(runs, folder):
+def results_of(runs, folder, design_runs=()):
     tables = statistics_tables(runs) | replay_tables(runs) | {"controls": controls()}
     tables |= audit_tables(runs, tables["replay"]) | {"usage": usage_table(runs)}
+    tables |= design_results(design_runs)
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
     read = {name: read_table(folder / f"{name}.csv") for name in tables}
-    return Results(read, {"replaced_runs": 0}, CONTROLS)
+    validation = {"replaced_runs": 0, "design_runs": len(design_runs), "notes": []}
+    return Results(read, validation, CONTROLS)
 
 
 def manuscript(results, folder):
@@ -95,8 +98,8 @@ def manuscript(results, folder):
 
 @pytest.fixture
 def prose(tmp_path):
-    def prose(runs):
-        source = manuscript(results_of(runs, tmp_path), tmp_path)
+    def prose(runs, design_runs=()):
+        source = manuscript(results_of(runs, tmp_path, design_runs), tmp_path)
         labels = set(re.findall(r"\{#(\w+:\w+)", source))
         assert set(re.findall(r"@(\w+:\w+)", source)) <= labels
         words = " ".join(re.sub(r"\$\$.*|\\", "", source).split())
@@ -227,6 +230,35 @@ def test_two_conditions_are_compared_within_a_model(prose):
     assert "| easy | A | A (baseline) | 7 | 1.00 |" in words
 
 
+def test_a_program_is_never_a_language_model(prose):
+    words = prose([*played("mine (program)", [1e-4, 1e-4], source="log"), run("a (mock)")])
+    assert "by one program and one scripted player; no language model took part" in words
+    assert "The replies of mine (program) came from a program" in words
+    assert "we compare none with the controls" in words
+    assert "No language model has played this track" in words
+    assert "@tbl:ladder" not in words
+
+
+def test_a_study_of_the_design_track_alone(prose):
+    idle = design_run("a_model", readings=0, max_turns=1)
+    words = prose([], [idle, design_run("mine (program)"), design_run("mock", seed=2)])
+    assert "this study has no runs of the original game" in words
+    assert "The language-model arm here is a_model." in words
+    assert "A script wrote the replies of mock (scripted)" in words
+    assert "| Smooth | a_model | 0/1 |" in words
+    assert "The players' smooth tasks differ" in words
+
+
+def test_the_claims_about_adapting_follow_the_intervals(tmp_path):
+    results = results_of([run("A")], tmp_path)
+    gains = results.tables["design_gains"]
+    claims = {"here it pays": (0.1, 0.3), "fixed list does better": (-0.3, -0.1), "no gain": (0, 1)}
+    for claim, interval in claims.items():
+        gains[["ci_low", "ci_high"]] = interval
+        source = manuscript(results, tmp_path)
+        assert [said for said in claims if said in source] == [claim]
+
+
 def test_a_hole_in_a_table_stops_the_build(tmp_path):
     results = results_of([run("A")], tmp_path)
     results.tables["controls"]["median_error"] = float("nan")
@@ -261,7 +293,8 @@ def test_fifteen_models_fit_the_page(tmp_path, engine):
     for name in FIGURES.split():
         (tmp_path / f"figures/{name}.pdf").write_bytes(picture)
     source, tex, typ, pdf = (tmp_path / f"paper/paper.{s}" for s in ("md", "tex", "typ", "pdf"))
-    source.write_text(manuscript(results_of(crowd(), tmp_path), tmp_path), encoding="utf-8")
+    results = results_of(crowd(), tmp_path, [design_run("org/" + "very-long-name-" * 4)])
+    source.write_text(manuscript(results, tmp_path), encoding="utf-8")
     convert(source, tex if engine == "pdflatex" else typ, MANUSCRIPT)
     typeset(tex, typ, pdf, engine=engine)
     printed = "".join("".join(page.extract_text().split()) for page in PdfReader(pdf).pages)

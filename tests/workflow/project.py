@@ -14,8 +14,11 @@ from tests.support import ROOT
 PARTS = ("pdecore", "workflow", "profiles", "config", "paper", "archive", "provenance")
 FILES = ("Snakefile", "pyproject.toml", "run")
 
-# Few seeds, for tests that are not about the controls.
-QUICK = {"controls": {"archived_seeds": "1-2", "fresh_seeds": "1001-1002", "grid_factors": [1]}}
+# Few seeds, for tests that are not about the controls or the design track's policies.
+QUICK = {
+    "controls": {"archived_seeds": "1-2", "fresh_seeds": "1001-1002", "grid_factors": [1]},
+    "design": {"seeds": "1-2", "difficulties": ["easy"]},
+}
 
 
 class Project:

@@ -32,9 +32,10 @@ rule tabulate_design:
             family=FAMILIES,
             difficulty=settings.design.difficulties,
         ),
+        ladder=layout.table("design_ladder"),
         code=code("tabulate_design"),
     output:
-        **DESIGN_TABLES,
+        **{name: captioned("table", path) for name, path in DESIGN_TABLES.items()},
     log:
         layout.log("tabulate_design"),
     conda:

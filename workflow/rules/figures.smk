@@ -12,6 +12,7 @@ FIGURES = [
     )
 ]
 AUDIT_FIGURES = [layout.figure("audit"), layout.figure("spectra")]
+DESIGN_FIGURES = [layout.figure("design")]
 README_FIGURE = str(layout.FIGURES / "success.png")
 
 
@@ -27,7 +28,7 @@ rule figures:
         replay=layout.table("replay"),
         code=code("draw_figures"),
     output:
-        FIGURES,
+        [captioned("figure", path) for path in FIGURES],
         README_FIGURE,
     log:
         layout.log("figures"),
@@ -46,9 +47,24 @@ rule audit_figures:
         spectra=layout.table("spectra"),
         code=code("draw_figures"),
     output:
-        AUDIT_FIGURES,
+        [captioned("figure", path) for path in AUDIT_FIGURES],
     log:
         layout.log("audit_figures"),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/draw_figures.py"
+
+
+rule design_figure:
+    """Error and success of the design track's reference policies against the readings."""
+    input:
+        design_curves=layout.table("design_curves"),
+        code=code("draw_figures"),
+    output:
+        [captioned("figure", path) for path in DESIGN_FIGURES],
+    log:
+        layout.log("design_figure"),
     conda:
         ENVIRONMENT
     script:

@@ -8,6 +8,7 @@ rule manuscript:
         tables=[
             *STATISTICS,
             *AUDIT.values(),
+            *map(layout.table, ("design", "design_gains", "design_ladder", "design_pairs")),
             *map(layout.table, ("controls", "replay", "usage")),
         ],
         validation=layout.VALIDATION,
@@ -21,7 +22,7 @@ rule manuscript:
     conda:
         ENVIRONMENT
     params:
-        figures=FIGURES + AUDIT_FIGURES,
+        figures=FIGURES + AUDIT_FIGURES + DESIGN_FIGURES,
         controls=settings.controls.model_dump(),
     script:
         "../scripts/manuscript.py"
@@ -32,10 +33,10 @@ rule pdf:
     input:
         tex=rules.manuscript.output.tex,
         typst=rules.manuscript.output.typst,
-        figures=FIGURES + AUDIT_FIGURES,
+        figures=FIGURES + AUDIT_FIGURES + DESIGN_FIGURES,
         code=code("pdf"),
     output:
-        layout.PAPER / "paper.pdf",
+        captioned("paper", layout.PAPER / "paper.pdf"),
     log:
         layout.log("pdf"),
     conda:

@@ -3,6 +3,11 @@ from pdecore.sessions.settings import StudySettings
 SESSION_LOGS = [layout.SESSION_LOGS] if settings.models else []
 
 
+def agent_files():
+    with exit_on_error():
+        return workload.agent_files
+
+
 onstart:
     if any(job.name == "play_sessions" for job in workflow.dag.needrun_jobs()):
         with exit_on_error():
@@ -13,6 +18,7 @@ rule play_sessions:
     """Play what is missing, and derive every log. The journals in archive/ are no output."""
     input:
         prompt=[settings.prompt] if settings.prompt else [],
+        agents=lambda wildcards: agent_files(),
         code=code("play_sessions"),
     output:
         logs=directory(layout.SESSION_LOGS),

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pdecore.analysis.design.ladder import beside_reference
 from pdecore.analysis.design.tables import design_tables
 from pdecore.analysis.tables import read_table, write_table
 
@@ -9,5 +10,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 episodes = pd.concat(map(read_table, snakemake.input.episodes), ignore_index=True)
-for name, table in design_tables(episodes).items():
+tables = design_tables(episodes)
+tables["design"] = beside_reference(tables["design"], read_table(snakemake.input.ladder))
+for name, table in tables.items():
     write_table(table, snakemake.output[name])

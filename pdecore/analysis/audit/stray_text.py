@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from pdecore.analysis.arms import ARM_COLUMNS
 from pdecore.analysis.cells import split_by_arm
 from pdecore.archive.run import Run
 
+_COUNTS = ("turns", "stray_commands", "refused", "turns_lost")
+
 
 def stray_text_table(runs: Sequence[Run]) -> pd.DataFrame:
-    return pd.DataFrame(
+    rows = (
         columns
         | {
             "turns": sum(run.turns for run in own),
@@ -19,6 +22,7 @@ def stray_text_table(runs: Sequence[Run]) -> pd.DataFrame:
         }
         for columns, own in split_by_arm(runs)
     )
+    return pd.DataFrame(rows, columns=[*ARM_COLUMNS, *_COUNTS])
 
 
 def _turns_lost(run: Run) -> int:

@@ -27,5 +27,5 @@ def audit_tables(runs: Sequence[Run], replay: pd.DataFrame) -> dict[str, pd.Data
         "amplitude": amplitude_table(runs),
         "null_family": null_family_table(),
         "stray_text": stray_text_table(runs),
-        "power": power_table(max(families, default=1), int(success.tasks.max())),
+        "power": power_table(max(families, default=1), int(max(success.tasks, default=0))),
     }

@@ -31,8 +31,8 @@ def execute(arguments: Namespace) -> None:
 
 
 def _log(path: Path) -> str:
+    from pdecore.archive.design_schema import parse_log
     from pdecore.archive.findings import Findings
-    from pdecore.archive.log_schema import RunLog
     from pdecore.archive.sources import read_documents
     from pdecore.archive.summary_checks import is_summary
     from pdecore.reporting.transcript import log_transcript
@@ -44,7 +44,7 @@ def _log(path: Path) -> str:
     if len(first_two) != 1 or is_summary(first_two[0].content):
         raise PdecoreError(f"{path} is not the log of one run")
     content = first_two[0].content
-    return log_transcript(content, RunLog.model_validate(content))
+    return log_transcript(content, parse_log(content))
 
 
 def _journal(path: Path) -> str:

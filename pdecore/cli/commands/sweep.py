@@ -36,6 +36,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"of {flags.LEVELS} (default: easy medium hard)",
     )
     tasks.add_argument("--seeds", nargs="+", help='such as "42 137" or 1-10 (default: 1-10)')
+    tasks.add_argument(
+        "--families",
+        "--family",
+        nargs="+",
+        metavar="NAME",
+        help=f"on the design track: {flags.FAMILY_NAMES} (default: both)",
+    )
     flags.add_rule_flags(tasks)
     flags.add_output_flags(parser, one_run=False)
 
@@ -49,13 +56,13 @@ def execute(arguments: Namespace) -> None:
     study = read_study(arguments)
     plan = plan_sessions(arguments, study, arguments.models or [])
     folder = OutputFolder(arguments.output_dir)
-    read_summary(folder)  # A damaged one is found before anything is paid for.
+    read_summary(folder, study.tracks[0])  # A damaged one is found before anything is paid for.
     missing = _missing(folder, plan, retry_failed=arguments.retry_failed)
     if len(missing) < len(plan):
         warn(f"{len(plan) - len(missing)} of {len(plan)} runs are already in {folder.path}")
     stopped = play_into(folder, missing, study)
     if logs := [saved for planned in plan for saved in folder.results_of(planned, originals=True)]:
-        summary = update_summary(folder, logs)
+        summary = update_summary(folder, logs, study.tracks[0])
         say(f"{describe_sweep(logs)}\n\nSummary: {summary}")
     if not (arguments.no_plot or isinstance(stopped, InterruptedWorkError)):
         _draw_missing_plots(folder, logs)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pdecore.cli.terminal import say
 
+_SUMMARIES = ("sweep_results.json", "sweep_results_design.json")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -25,7 +27,7 @@ def execute(arguments: Namespace) -> None:
 
 def _with_its_logs(path: Path) -> Path:
     """A summary can only be checked against the logs in its folder."""
-    is_summary = path.name.lower() == "sweep_results.json" and path.is_file()
+    is_summary = path.name.lower() in _SUMMARIES and path.is_file()
     return path.parent if is_summary else path
 
 

@@ -16,6 +16,7 @@ from pdecore.reporting.figures.behaviour import (
 from pdecore.reporting.figures.calibration import calibration_figure
 from pdecore.reporting.figures.conditioning import conditioning_figure
 from pdecore.reporting.figures.controls import controls_figure
+from pdecore.reporting.figures.design import design_figure
 from pdecore.reporting.figures.looks import arm_looks
 from pdecore.reporting.figures.spectra import spectra_figure
 from pdecore.reporting.figures.style import paper_style, save_figure
@@ -25,7 +26,7 @@ from pdecore.reporting.figures.task import EXAMPLE_TASK, task_figure
 
 def figure_makers(tables: Mapping[str, pd.DataFrame]) -> dict[str, Callable[[], Figure]]:
     """What draws each figure from the result tables. Call them inside `paper_style`."""
-    looks = arm_looks(tables["runs"])
+    looks = arm_looks(tables["runs"]) if "runs" in tables else []
     return {
         "task": lambda: task_figure(make_task(*EXAMPLE_TASK)),
         "success": lambda: success_figure(looks, tables["success"]),
@@ -39,6 +40,7 @@ def figure_makers(tables: Mapping[str, pd.DataFrame]) -> dict[str, Callable[[], 
         "conditioning": lambda: conditioning_figure(looks, tables["replay"]),
         "audit": lambda: audit_figure(looks, tables["rescoring"], tables["replay"]),
         "spectra": lambda: spectra_figure(tables["spectra"]),
+        "design": lambda: design_figure(tables["design_curves"]),
     }
 
 

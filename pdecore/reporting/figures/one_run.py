@@ -7,6 +7,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pdecore.archive.design_schema import AnyLog
 from pdecore.archive.log_schema import RunLog
 from pdecore.archive.logs import run_from_log
 from pdecore.archive.replay import replay_queries
@@ -33,7 +34,7 @@ _LEAST_RANGE = 0.2
 def dashboard_figure(log: RunLog) -> Figure:
     """u, the true and the recovered fields, and the score."""
     engine, score = _engine(log), log.results.coefficient_errors
-    figure = _titled_figure(log, 4.0, PAGE_WIDTH)
+    figure = titled_figure(log, 4.0, PAGE_WIDTH)
     panels = figure.subplot_mosaic([["u", "a", "b"], ["c", "f", "score"]])
     panels["u"].plot(_X, engine.solution(_X)[0], color=INK)
     panels["u"].set_title("Solution $u$")
@@ -56,7 +57,7 @@ def dashboard_figure(log: RunLog) -> Figure:
 
 def error_curve_figure(log: RunLog) -> Figure:
     """The errors of each solve, over the E that a solve after every query would have given."""
-    figure = _titled_figure(log, 3.0, 5.0)
+    figure = titled_figure(log, 3.0, 5.0)
     axes = figure.subplots()
     axes.set(xlabel="Stored queries", ylabel="Coefficient error")
     axes.set_xlim(0, max(log.config.max_queries or 0, len(log.queries), 1) + 0.5)
@@ -95,7 +96,7 @@ def _engine(log: RunLog) -> Engine:
     return make_engine(log.config.engine, make_task(log.config.difficulty, log.config.seed))
 
 
-def _titled_figure(log: RunLog, height: float, width: float) -> Figure:
+def titled_figure(log: AnyLog, height: float, width: float) -> Figure:
     figure = new_figure(height, width)
     figure.suptitle(f"{drawable_title(describe_run(log.config))}\n{describe_ending(log)}")
     return figure

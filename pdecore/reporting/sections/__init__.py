@@ -5,9 +5,13 @@ from importlib import import_module
 
 from pdecore.reporting.results import Facts, Results
 
+# All that a study can say if its only runs are on the design track.
+_WITHOUT_CLASSIC_RUNS = ("benchmark", "controls", "design", "study")
+
 
 def collect_facts(results: Results) -> Facts:
     return {
         module.name: import_module(f"{__name__}.{module.name}").facts(results)
         for module in pkgutil.iter_modules(__path__)
+        if not results.runs.empty or module.name in _WITHOUT_CLASSIC_RUNS
     }

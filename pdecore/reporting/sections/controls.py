@@ -85,7 +85,7 @@ def _best_model(results: Results, sine: Facts) -> Facts | None:
     shared = runs["difficulty"].isin(settings.difficulties) & runs["seed"].isin(
         settings.archived_seeds
     )
-    eligible = runs[shared & ~runs["scripted"] & (runs["engine"] == ENGINE)]
+    eligible = runs[shared & (runs["kind"] == "model") & (runs["engine"] == ENGINE)]
     rates = extremes(
         {
             name: rows.groupby(["difficulty", "seed"])["success"].mean().mean()

@@ -7,7 +7,7 @@ from pdecore.reporting.results import ENGINE, Facts, Results, difficulties_in, t
 
 def facts(results: Results) -> Facts:
     runs = results.runs
-    models, scripts = runs[~runs["scripted"]], runs[runs["scripted"]]
+    models, scripts, programs = (runs[runs["kind"] == k] for k in ("model", "scripted", "program"))
     tables, logs = runs[runs["source"] == "table"], runs[runs["source"] == "log"]
     hashed = runs["prompt_hash"].notna()
     changed = sum(note["reason"].startswith("replaces") for note in results.validation["notes"])
@@ -22,6 +22,8 @@ def facts(results: Results) -> Facts:
         "difficulties": difficulties_in(runs),
         "models": models["model"].nunique(),
         "model_arms": names(models),
+        "programs": programs["model"].nunique(),
+        "program_arms": names(programs),
         "scripts": scripts["model"].nunique(),
         "scripted_arms": list(scripts["arm"].unique()),
         "scripted_runs": len(scripts),
@@ -39,7 +41,7 @@ def facts(results: Results) -> Facts:
         "repeated": bool(runs.duplicated(["arm", "difficulty", "seed"]).any()),
         "unscored": int(runs["error"].isna().sum()),
         "auto_submitted": int((runs["status"] == "auto_submitted").sum()),
-        "zero_source_tasks": len(task_set(runs[runs["zero_source"]])),
+        "zero_source_tasks": len(task_set(runs[runs["zero_source"].astype(bool)])),
         "arms": [_arm(name, rows) for name, rows in results.by_arm(runs)],
     }
 

@@ -6,7 +6,7 @@ from pdecore.reporting.results import Facts, Results, records, task_set
 
 def facts(results: Results) -> Facts:
     runs = results.runs
-    models = runs[~runs["scripted"]]
+    models = runs[runs["kind"] == "model"]
     return {
         "successes": int(runs["success"].sum()),
         "rate": runs["success"].mean(),

@@ -1,0 +1,51 @@
+"""Scripted runs of the design track, and its tables on a few tasks."""
+
+from functools import cache
+
+import pandas as pd
+
+from pdecore.analysis.design.episodes import episodes_table
+from pdecore.analysis.design.ladder import beside_reference, ladder_tables
+from pdecore.analysis.design.player_runs import player_runs_table
+from pdecore.analysis.design.tables import design_tables
+from pdecore.archive.design_runs import read_design_log
+from pdecore.archive.findings import Findings
+from pdecore.archive.sources import Document
+from pdecore.numerics.design.levels import FAMILIES, design_level
+from pdecore.numerics.design.tasks import make_design_task
+from pdecore.policies.scripted import scripted_design_reply
+from pdecore.protocol.design.session import DesignSession
+from tests.support import ROOT
+
+DESIGNS = ROOT / "archive/designs"
+
+
+def design_log(model="mock", family="smooth", seed=1, readings=None, **options):
+    task = make_design_task(family, "easy", seed)
+    session = DesignSession(task, player={"model": model}, **options)
+    queries = session.limits.max_queries if readings is None else readings
+    while not session.done:
+        session.step(scripted_design_reply(len(session.turns), queries))
+    return session.log()
+
+
+def checked(log):
+    findings = Findings()
+    runs = read_design_log(Document("made up", log), findings)
+    findings.raise_faults()
+    return runs[0]
+
+
+def design_run(*args, **options):
+    return checked(design_log(*args, **options))
+
+
+@cache
+def reference_tables():
+    episodes = [episodes_table(design_level(name, "easy"), [1, 2], DESIGNS) for name in FAMILIES]
+    return design_tables(pd.concat(episodes, ignore_index=True))
+
+
+def design_results(runs=()):
+    tables = reference_tables() | ladder_tables(player_runs_table(runs, DESIGNS))
+    return tables | {"design": beside_reference(tables["design"], tables["design_ladder"])}
