@@ -13,6 +13,7 @@ from pdecore.analysis.statistics import statistics_tables
 from pdecore.analysis.success import success_table
 from pdecore.config import ControlSettings
 from pdecore.reporting.results import Results
+from tests.design_runs import design_results, design_run
 from tests.support import finished_log
 
 HOSTILE = (
@@ -48,13 +49,13 @@ def results_of(runs):
     replays = replay_tables(runs)
     exact = rescored_runs(runs, replays["replay"])
     audit = {"rescoring": rescoring_table(runs, exact), "exact_success": success_table(exact)}
-    tables = statistics_tables(runs) | replays | audit | {"controls": _controls()}
-    return Results(tables, {}, CONTROLS)
+    tables = _tables_without_runs() | statistics_tables(runs) | replays | audit
+    return Results(tables, {"design_runs": 1}, CONTROLS)
 
 
 @cache
-def _controls():
-    return controls_table(CONTROLS)
+def _tables_without_runs():
+    return design_results([design_run()]) | {"controls": controls_table(CONTROLS)}
 
 
 @contextmanager

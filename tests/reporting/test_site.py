@@ -116,8 +116,8 @@ def test_fields_are_replayed_only_where_no_log_holds_them(study, site):
 @pytest.mark.parametrize(
     ("index", "words"),
     [
-        (TABLED, ["E = 0.001 is below"]),
-        (REPEATED, ["E = 3 is not below", "too much alike", "1 of 8"]),
+        (TABLED, ["error is below"]),
+        (REPEATED, ["error is not below", "too much alike", "1 of 8"]),
         (UNSCORED, ["no score", "1 command was not carried out", "2 turns of 3 held no command"]),
         (UNREADABLE, ["could not be replayed"]),
     ],
@@ -149,6 +149,12 @@ def test_keys_that_validation_ignores_may_hold_anything():
     log = finished_log() | {"prompt": "text"}
     log["turns"][0] |= {"provider": "openai", "feedback": 3}
     assert conversation(log)["turns"][0]["reply"] == "QUERY: sin(1*pi*x)"
+
+
+def test_a_study_of_the_design_track_alone_has_a_site(tmp_path):
+    write_site(tmp_path, results_of([]), [])
+    assert data(tmp_path, "study")["runs"] == []
+    assert "scripted" in [row["kind"] for row in data(tmp_path, "design")[0]["ladder"]]
 
 
 def test_a_log_that_has_gone_is_named(study):

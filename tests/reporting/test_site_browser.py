@@ -28,7 +28,8 @@ PAGES = [
     ("runs", {"search": "easy seed 1"}),
     ("run", FAILED),
     ("run", LOGGED),
-    ("compare", {"right": HOSTILE_NAME}),
+    ("compare", {"left": "GPT-5.4", "right": HOSTILE_NAME}),
+    ("design", {}),
 ]
 WORST_CONTRAST = """
 const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((v) => v / 255)
@@ -95,6 +96,8 @@ def test_the_leaderboard_shows_the_tables_scores_and_ranks_by_either(visitor, st
 
 
 def test_runs_filter_and_sort_by_keyboard_and_the_address_restores_them(visitor, study):
+    visitor.visit("runs", search="hard, seed 3")
+    assert visitor.texts("td.task") == ["Hard, seed 3"] * 6
     visitor.visit("runs")
     assert (len(visitor.texts("tbody tr")), visitor.texts(".count")) == (50, ["181 of 181 runs"])
     visitor.find("#next").click()
@@ -125,7 +128,8 @@ def test_a_run_from_the_tables_has_commands_and_says_that_its_fields_are_replaye
     visitor.visit("run", **FAILED)
     assert "is not below the threshold" in visitor.texts(".verdict")[0]
     assert "fields are replayed" in visitor.find("main").text
-    assert visitor.texts(".commands code")[0].startswith("QUERY ")
+    queries = [text for text in visitor.texts(".commands code") if text.startswith("QUERY ")]
+    assert len(queries) >= int(visitor.texts(".tiles dd")[2]) > 0
     assert len(visitor.texts(".chart polyline")) == 2 + 4 * 3
     coefficients = [0.3, -1.0, 2.0, 0.7, -0.4]
     drawn = visitor.driver.execute_script("return Site.fieldAt(arguments[0], 0.2)", coefficients)
@@ -151,6 +155,15 @@ def test_two_runs_stand_side_by_side_on_one_scale(visitor):
     assert visitor.find(".pair > :first-child").rect["y"] == visitor.find(".pair > * + *").rect["y"]
     left, right = visitor.texts(".padded > .chart")
     assert left == right
+
+
+def test_the_design_page_sets_a_scripted_player_beside_the_policies(visitor, study):
+    visitor.visit("design")
+    table = study[0].table("design")
+    held_out = table[(table["kind"] == "reference") & (table["family"] == "smooth")]
+    rates = visitor.texts("section:first-of-type tbody:last-child strong")
+    assert rates == [f"{rate:.0%}" for rate in sorted(held_out["success_rate"], reverse=True)]
+    assert visitor.texts(".design .arm") == ["mock scripted"]
 
 
 def test_a_wrong_address_or_a_missing_file_is_explained(visitor, study):

@@ -20,7 +20,7 @@ rule audit_runs:
         replay=layout.table("replay"),
         code=code("audit_runs"),
     output:
-        **AUDIT,
+        **{name: captioned("table", path) for name, path in AUDIT.items()},
     log:
         layout.log("audit_runs"),
     conda:

@@ -2,7 +2,7 @@ rule score_controls:
     input:
         code=code("score_controls"),
     output:
-        layout.table("controls"),
+        captioned("table", layout.table("controls")),
     log:
         layout.log("score_controls"),
     conda:

@@ -20,7 +20,7 @@ rule statistics:
         runs=layout.RUNS,
         code=code("tabulate_statistics"),
     output:
-        **STATISTICS_BY_NAME,
+        **{name: captioned("table", path) for name, path in STATISTICS_BY_NAME.items()},
     log:
         layout.log("statistics"),
     conda:

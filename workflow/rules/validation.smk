@@ -29,7 +29,7 @@ rule replay:
         runs=layout.RUNS,
         code=code("replay"),
     output:
-        replay=layout.table("replay"),
+        replay=captioned("table", layout.table("replay")),
         efficiency=layout.table("efficiency"),
         spectra=layout.table("spectra"),
     log:

@@ -10,6 +10,7 @@ from jinja2 import StrictUndefined, Template
 from pdecore.archive.run import Run
 from pdecore.reporting.results import Results
 from pdecore.reporting.site.conversations import read_conversations
+from pdecore.reporting.site.design import design_levels
 from pdecore.reporting.site.leaderboard import leaderboard
 from pdecore.reporting.site.payload import write_data
 from pdecore.reporting.site.run_details import RunDetails
@@ -33,6 +34,7 @@ PAGES = (
     Page("runs", "Runs"),
     Page("run"),
     Page("compare", "Compare"),
+    Page("design", "Design", design_levels),
 )
 # Each may use those before it.
 _LIBRARIES = ("core", "format", "widgets", "chart", "run-charts", "run-sections", "router")

@@ -36,7 +36,7 @@ CAUSE_WORDS = {
         "even on exact numerics.",
     ),
     "ill_conditioned": Words(
-        "Ill conditioned",
+        "Poor conditioning",
         "The test functions were independent, but the fit was so nearly singular that round-off "
         "spoils it even on exact numerics.",
     ),
@@ -53,7 +53,7 @@ def _verdict(run: Run, own: Facts, exact: Facts) -> Iterator[str]:
     cause = exact["logged_cause"]
     if run.error is not None:
         side = "is not below" if pd.notna(cause) else "is below"
-        yield f"The error E = {run.error:.3g} {side} the threshold of {SUCCESS_THRESHOLD}."
+        yield f"The logged error {side} the threshold of {SUCCESS_THRESHOLD}."
     if pd.notna(cause):
         yield CAUSE_WORDS[cause].meaning
     if run.error is None:

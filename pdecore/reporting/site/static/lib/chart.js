@@ -55,11 +55,11 @@
       ]),
       x.ticks.map(([at, text]) => svg("text", { x: at, y: bottom + 17, "text-anchor": "middle" }, text)),
       svg("text", { x: (left + right) / 2, y: height - 5, "text-anchor": "middle" }, across.title),
+      series.map((one) => marks(one, x, y)),
       rule && [
         level(y.at(rule.value), "rule"),
         svg("text", { x: left + 4, y: y.at(rule.value) + 14 }, rule.text),
-      ],
-      series.map((one) => marks(one, x, y)));
+      ]);
   }
 
   /**

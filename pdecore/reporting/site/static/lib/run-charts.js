@@ -30,7 +30,7 @@
         { name: `Replay, ${engine} engine`, points, ...lookOf(run, detail, engine) })),
       { name: "Logged solves", points: detail.solves, kind: "dots", colour: run.arm.colour },
     ].filter((one) => one.points.length);
-    if (!series.length) return el("p.note", {}, "The run stored too few queries for a fit.");
+    if (!series.length) return el("p.note", {}, "The run has no fit to show.");
     const { threshold } = Site.study;
     return [
       legend(series),
@@ -40,7 +40,7 @@
         cover: others.flatMap(errorPoints),
         x: { title: "Stored queries", finest: 1 },
         y: { log: true },
-        rule: { value: threshold, text: `success: E < ${threshold}` },
+        rule: { value: threshold, text: `E = ${threshold}` },
       }),
     ];
   }

@@ -18,7 +18,7 @@
     return [
       el("dl.tiles", {},
         figures.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)))),
-      el("p.verdict", {}, widgets.outcome(run), " ", detail.explanation.join(" ")),
+      el("div.verdict", {}, widgets.outcome(run), detail.explanation.map((text) => el("p", {}, text))),
     ];
   }
 

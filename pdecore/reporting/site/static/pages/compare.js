@@ -24,6 +24,7 @@
   }
 
   Site.pages.set("compare", async (asked) => {
+    if (!Site.study.runs.length) throw new Error("This study has runs on the design track only.");
     const { difficulty, seed, seeds, players, left, right, absent } = choose(asked);
     const pair = distinct([left, right]);
     const details = await Promise.all(pair.map((run) => Site.load(`run-${run.index}`)));

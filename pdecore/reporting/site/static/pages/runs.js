@@ -29,13 +29,11 @@
   ];
 
   function matching({ arm, difficulty, outcome, search = "" }) {
-    const words = search.toLowerCase().split(/[\s,]+/).filter(Boolean);
+    const terms = [...search.toLowerCase().matchAll(/seed\s*(\d+)|[^\s,]+/g)];
     const found = (run) => {
-      const text = [run.arm.name, run.difficulty, "seed", outcomeOf(run), recordOf(run)].join(" ");
-      // A number is a seed, unless the model's name has it as a word of its own.
-      return words.every((word) => /^\d+$/.test(word)
-        ? Number(word) === run.seed || run.arm.name.split(/[\s-]/).includes(word)
-        : text.toLowerCase().includes(word));
+      const text = [run.arm.name, format.task(run), outcomeOf(run), recordOf(run)].join(" ");
+      return terms.every(([word, seed]) =>
+        seed ? Number(seed) === run.seed : text.toLowerCase().includes(word));
     };
     return Site.study.runs.filter((run) =>
       (!arm || run.arm.name === arm) &&

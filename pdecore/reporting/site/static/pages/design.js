@@ -1,0 +1,83 @@
+// The design track, one difficulty at a time.
+"use strict";
+
+{
+  const { el, address, chart, legend, format, widgets } = Site;
+  const FAMILIES = {
+    smooth: "Recover smooth coefficients a, b and c.",
+    defect: "Find the place and depth of one dip in a.",
+  };
+  // Policies are drawn in greys: colours belong to models.
+  const LOOKS = {
+    adaptive: { kind: "line", colour: "var(--ink)" },
+    best_fixed: { kind: "dashed", colour: "var(--ink)" },
+    random: { kind: "line", colour: "var(--faint)" },
+    fixed_sine: { kind: "dashed", colour: "var(--faint)" },
+  };
+
+  const policyName = (policy) => format.capital(policy.replace("_", " "));
+  const points = (share) => (100 * share).toFixed(1).replace("-", "−");
+
+  function row({ policy, kind, n, success_rate: rate, ci_low, ci_high, median_error: error }) {
+    const name = policy.replace(/ \(scripted\)$/, ""); // The tag says so.
+    const colour = kind === "reference"
+      ? "var(--muted)"
+      : (Site.study.arms.find((arm) => arm.name === name)?.colour ?? "var(--accent)");
+    return el("tr", { vars: { colour } },
+      el("th", { scope: "row" },
+        kind === "reference"
+          ? policyName(name)
+          : widgets.arm({ name, colour, scripted: kind === "scripted" })),
+      widgets.rate({ successes: Math.round(rate * n), n, ci_low, ci_high }),
+      el("td.number", {}, format.number(error)));
+  }
+
+  const group = (title, rows) =>
+    rows.length > 0 &&
+    el("tbody", {},
+      el("tr.group", {}, el("th", { colspan: 3, scope: "rowgroup" }, title)),
+      [...rows].sort((a, b) => b.success_rate - a.success_rate).map(row));
+
+  function progress({ curves, gain }) {
+    const series = curves.map((curve) => (
+      { name: policyName(curve.policy), points: curve.points, ...LOOKS[curve.policy] }));
+    return el("div.card.padded", {},
+      legend(series),
+      chart({
+        label: "The reference policies' success against the number of readings.",
+        series,
+        x: { title: "Readings", finest: 1 },
+        y: { text: format.percent },
+        cover: [[0, 0], [0, 1]],
+      }),
+      el("p.note", {}, `Adaptive less best fixed, paired by task: ${points(gain.success_gain)}
+        percentage points (95% interval ${points(gain.ci_low)} to ${points(gain.ci_high)}).`));
+  }
+
+  const section = (level) =>
+    el("section", {},
+      el("h2", {}, format.capital(level.family)),
+      el("p.note", {}, `${FAMILIES[level.family]} A run has ${level.query_budget} readings with noise
+        σ = ${format.number(level.sigma)}, and succeeds if its error is below ${level.threshold}.`),
+      el("div.pair", {},
+        widgets.table("table.design", `Success on ${level.family} tasks`,
+          [el("th", {}, "Player"), el("th", {}, "Success"), el("th.number", {}, "Median error")],
+          group("Players, and the reference policies on their tasks", level.ladder),
+          group("Reference policies on held-out tasks", level.held_out)),
+        level.gain && progress(level)));
+
+  Site.pages.set("design", async (parameters) => {
+    const levels = await Site.load("design");
+    const names = [...new Set(levels.map((level) => level.difficulty))];
+    const chosen = names.find((name) => name === parameters.difficulty) ?? names[0];
+    return [
+      widgets.heading("The design track",
+        `The solution is hidden too, every reading is noisy, and the estimator is fixed, so the score
+        measures the choice of experiments alone. The reference policies are programs, not models.`),
+      widgets.tabs("Difficulty", names.map((name) => [name, format.capital(name)]), chosen,
+        (difficulty) => address("design", { difficulty })),
+      levels.filter((level) => level.difficulty === chosen).map(section),
+      el("p.note", {}, "Bars are 95% Wilson intervals over tasks."),
+    ];
+  });
+}

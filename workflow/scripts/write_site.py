@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pdecore.archive.run import read_runs
+from pdecore.config import ControlSettings
+from pdecore.errors import exit_on_error
+from pdecore.reporting.results import Results
+from pdecore.reporting.site.build import write_site
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with exit_on_error(snakemake.log[0]):
+    controls = ControlSettings.model_validate(snakemake.params.controls)
+    results = Results.read(snakemake.input.tables, snakemake.input.validation, controls)
+    folder = Path(snakemake.output.index).parent
+    write_site(folder, results, read_runs(snakemake.input.runs), snakemake.params.archives)
