@@ -36,6 +36,11 @@ def player_kind(model: str) -> str:
     return "scripted" if is_script else "model"
 
 
+def scripted_label(label: str) -> str:
+    """The label of a script, which says so once."""
+    return label if "scripted" in label.lower() else f"{label.replace(' (mock)', '')} (scripted)"
+
+
 def run_columns(run: Run, labels: dict[Arm, str]) -> dict[str, object]:
     """The `RUN_COLUMNS`, which open every table that has rows for single runs."""
     values = (run.arm.model, labels[run.arm], run.arm.condition, run.difficulty, run.seed)

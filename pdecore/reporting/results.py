@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from pdecore.analysis.arms import player_kind
+from pdecore.analysis.arms import player_kind, scripted_label
 from pdecore.analysis.tables import read_table
 from pdecore.config import ControlSettings
 from pdecore.errors import PdecoreError
@@ -56,7 +56,7 @@ class Results:
         """What the paper calls each arm: its label, which says so if the arm is scripted."""
         arms = self.runs.drop_duplicates("arm")
         return {
-            arm: f"{arm} (scripted)" if scripted and "scripted" not in arm.lower() else arm
+            arm: scripted_label(arm) if scripted else arm
             for arm, scripted in zip(arms["arm"], arms["scripted"], strict=True)
         }
 

@@ -233,6 +233,7 @@ def test_two_conditions_are_compared_within_a_model(prose):
 def test_a_program_is_never_a_language_model(prose):
     words = prose([*played("mine (program)", [1e-4, 1e-4], source="log"), run("a (mock)")])
     assert "by one program and one scripted player; no language model took part" in words
+    assert "| a (scripted) |" in words
     assert "The replies of mine (program) came from a program" in words
     assert "we compare none with the controls" in words
     assert "No language model has played this track" in words
@@ -243,9 +244,9 @@ def test_a_study_of_the_design_track_alone(prose):
     idle = design_run("a_model", readings=0, max_turns=1)
     words = prose([], [idle, design_run("mine (program)"), design_run("mock", seed=2)])
     assert "this study has no runs of the original game" in words
-    assert "The language-model arm here is a_model." in words
+    assert "The language-model arm here is a_model (max_turns=1)." in words
     assert "A script wrote the replies of mock (scripted)" in words
-    assert "| Smooth | a_model | 0/1 |" in words
+    assert "| Smooth | a_model (max_turns=1) | 0/1 |" in words
     assert "The players' smooth tasks differ" in words
 
 

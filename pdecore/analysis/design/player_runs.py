@@ -6,7 +6,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from pdecore.analysis.arms import label_arms, player_kind
+from pdecore.analysis.arms import label_arms, player_kind, scripted_label
 from pdecore.analysis.design.episodes import play_episode
 from pdecore.analysis.design.yardsticks import efficiency, information_against_adaptive
 from pdecore.archive.design_runs import DesignRun
@@ -51,8 +51,8 @@ def _labels(runs: Sequence[DesignRun]) -> dict[Arm, str]:
     """A label always shows other limits than the reference policies', and is never their name."""
     labels = label_arms(sorted({run.arm for run in runs}), always=_RULES)
     for arm, label in labels.items():
-        if player_kind(arm.model) == "scripted" and "scripted" not in label.lower():
-            labels[arm] = f"{label} (scripted)"
+        if player_kind(arm.model) == "scripted":
+            labels[arm] = scripted_label(label)
         elif label in DESIGN_POLICIES:
             labels[arm] = f"{label} (model)"
     return labels
