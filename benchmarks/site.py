@@ -31,7 +31,7 @@ def measure(folder: Path, copies: int) -> dict[str, float]:
     logs, site = folder / "logs", folder / "site"
     write_scripted_logs(logs, copies)
     runs = load_study([logs]).runs
-    results = results_of(runs)
+    results = results_of(runs)  # type: ignore[no-untyped-call]
     figures = {"write, s": seconds(lambda: write_site(site, results, runs, [logs]))}
     figures["size, MB"] = sum(path.stat().st_size for path in site.rglob("*.*")) / 1e6
     run = {"arm": results.runs["arm"].iloc[0], "difficulty": "hard", "seed": 1}

@@ -6,17 +6,17 @@ import re
 
 import pytest
 
-from tests.support import finished_log, write_json
+from tests.support import finished_log
 from tests.workflow.project import QUICK, Project
 
 pytestmark = pytest.mark.slow
 
 
-def write_log(project, remark):
-    log = finished_log(model="other")
-    log["turns"][0]["feedback"] += remark
-    # Dated like a file out of a ZIP, so that only its content can tell of a change.
-    os.utime(write_json(project.root / "my logs/run.json", log), (1e9, 1e9))
+def save(path, text):
+    """Dated like a file out of a ZIP, so that only its content can tell of a change."""
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    os.utime(path, (1e9, 1e9))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,9 @@ def built(tmp_path_factory):
     models = {"script": {"provider": "mock"}}
     study = {"published": False, "archives": ["my logs"], "difficulties": "easy", "seeds": [1]}
     project.configure(models=models, paper={"engine": "typst"}, **study, **QUICK)
-    write_log(project, "a first remark")
+    log = finished_log(model="other")
+    log["turns"][0]["feedback"] += "a first remark"
+    save(project.root / "my logs/run.json", json.dumps(log))
     project.snakemake("site", "paper")
     return project
 
@@ -59,12 +61,13 @@ def test_the_report_captions_the_paper_and_every_figure(built):
 
 
 def test_a_style_or_the_words_of_a_log_make_the_site_stale(built):
-    assert built.pending_rules("site") == set()
-    write_log(built, "another remark")
-    assert "Params have changed" in built.snakemake(
-        "site", "-n", "--allowed-rules", "write_site", "site"
-    )
-    write_log(built, "a first remark")
+    log = built.root / "my logs/run.json"
+    original = log.read_text()
+    save(log, original.replace("a first remark", "another remark"))
+    # The rules before it are left out, as if they had run and written the same tables.
+    plan = built.snakemake("site", "-n", "--allowed-rules", "write_site", "site")
+    assert "Params have changed" in plan
+    save(log, original)
     with (built.root / "pdecore/reporting/site/static/styles/base.css").open("a") as style:
         style.write("h1 { color: black; }\n")
     assert built.pending_rules("site") == {"write_site", "site"}

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from pdecore.archive.replay import replay_queries
 from pdecore.archive.run import Run
@@ -37,7 +36,7 @@ class RunDetails:
             "curves": {engine: self._curves[*self._keys[index], engine] for engine in ENGINES},
             "solves": [[solve.queries, solve.error] for solve in run.solves],
             "truth": task.coefficients,
-            "estimates": list(_estimates(run, task, can_replay=pd.notna(exact["error"]))),
+            "estimates": list(_estimates(run, task, can_replay=not np.isnan(exact["error"]))),
             "commands": [vars(command) for command in run.commands],
         }
 

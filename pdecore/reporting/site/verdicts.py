@@ -52,7 +52,7 @@ def explain(run: Run, own: Facts, exact: Facts) -> list[str]:
 def _verdict(run: Run, own: Facts, exact: Facts) -> Iterator[str]:
     cause = exact["logged_cause"]
     if run.error is not None:
-        side = "is not below" if pd.notna(cause) else "is below"
+        side = "is below" if run.error < SUCCESS_THRESHOLD else "is not below"
         yield f"The logged error {side} the threshold of {SUCCESS_THRESHOLD}."
     if pd.notna(cause):
         yield CAUSE_WORDS[cause].meaning
