@@ -17,6 +17,7 @@ PDF = "results/paper/paper.pdf"
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("built") / "a folder")
+    project.configure(design=QUICK["design"])
     project.snakemake("paper")
     return project
 
@@ -70,6 +71,7 @@ def test_verify_names_what_changed(built):
 
 @pytest.mark.slow
 def test_two_clean_builds_give_the_same_bytes(built, project):
+    project.configure(design=QUICK["design"])
     project.snakemake("paper", "--cores", "1")
     tables = sorted(built.root.glob("results/tables/*.csv"))
     assert len(tables) > 5
