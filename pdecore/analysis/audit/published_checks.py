@@ -43,6 +43,7 @@ def conditioning_table(replay: pd.DataFrame) -> pd.DataFrame:
             within_bound=bounded & (scored.operator_error <= scored.defect_bound),
             certified=scored.defect_bound < SUCCESS_THRESHOLD,
             unstable=~scored.stable.astype(bool),
+            rank_deficient=scored.rank_deficient.astype(bool),
         )
         .groupby(["engine", "difficulty"], sort=False)
         .agg(
