@@ -17,6 +17,7 @@ class Ledger:
     def __init__(self, plan: Sequence[PlannedSession], journals: Sequence[Journal]) -> None:
         self._usage: dict[tuple[str, Prices | None], Usage] = defaultdict(Usage)
         self._unread: Counter[tuple[str, str]] = Counter()
+        self._uncounted: Counter[str] = Counter()
         self._advice: dict[tuple[str, str], str | None] = {}
         for session, journal in zip(plan, journals, strict=True):
             for reply in journal.of_type("reply"):
@@ -25,6 +26,8 @@ class Ledger:
 
     def add(self, session: PlannedSession, usage: Usage, stop: str, advice: str | None) -> None:
         self._usage[session.alias, session.settings.prices] += usage
+        if session.hides_cost(usage, stop):
+            self._uncounted[session.alias] += 1
         if stop in UNREAD:
             self._unread[session.alias, stop] += 1
             self._advice[session.alias, stop] = advice or _ADVICE.get(stop)
@@ -42,6 +45,8 @@ class Ledger:
             cost = "no prices set" if prices is None else f"cost {usage.cost(prices):.4f}"
             tokens = f"{usage.input_tokens:,} input and {usage.output_tokens:,} output tokens"
             yield f"{alias}: {tokens}, {cost}"
+        for alias, count in self._uncounted.items():
+            yield f"warning: {alias}: replies without token counts, left out above: {count}"
         for (alias, stop), count in self._unread.items():
             advice = self._advice[alias, stop]
             turns = f"{stop} replies, played as turns with no command: {count}"

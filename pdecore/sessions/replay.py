@@ -4,6 +4,7 @@ import copy
 from dataclasses import asdict
 from typing import Any
 
+from pdecore.providers import Usage
 from pdecore.sessions.journal import Journal, Record
 from pdecore.sessions.spec import PlannedSession
 from pdecore.sessions.tracks import TRACKS, Game
@@ -54,8 +55,9 @@ def session_log(planned: PlannedSession, journal: Journal, *, replay: bool = Tru
     for turn, reply, seen in zip(log["turns"], replies, journal.of_type("feedback"), strict=True):
         tries = [_payload(attempt) for attempt in attempts if attempt["turn"] == reply["turn"]]
         turn |= {"feedback": seen["text"], "provider": _payload(reply) | {"attempts": tries}}
+    unknown = any(planned.hides_cost(Usage(**r["usage"]), r["stop_reason"]) for r in replies)
     log["usage"] = asdict(journal.usage) | {
-        "cost": journal.usage.cost(prices),
+        "cost": None if unknown else journal.usage.cost(prices),
         "unread_replies": sum(reply["stop_reason"] in UNREAD for reply in replies),
     }
     notes = []

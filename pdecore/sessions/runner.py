@@ -203,6 +203,7 @@ class _Batch:
             self.ledger.add(turn.session, reply.usage, reply.stop_reason, reply.advice)
             self.outages[turn.session.alias] = 0
             self._check_cap()
+            self._check_metered(turn)
             cost = f", cost {self.ledger.cost:.2f}" if self.ledger.cost else ""
             self.bar.set_postfix_str(f"{self.ledger.tokens:,} tokens{cost}", refresh=False)
             self.bar.update(0)
@@ -227,6 +228,15 @@ class _Batch:
             self.causes["cap"] = (
                 f"the cost of {self.ledger.cost:.4g} has reached spending_cap "
                 f"{self.spending_cap:g}; raise it to go on"
+            )
+            self.cancelled.set()
+
+    def _check_metered(self, turn: PlayedTurn) -> None:
+        session, reply = turn.session, turn.completion
+        if self.spending_cap is not None and session.hides_cost(reply.usage, reply.stop_reason):
+            self.causes[session.alias, "cap"] = (
+                f"{session.alias}: the server reports no token counts, so spending_cap cannot be "
+                "kept; remove the cap, or give a free model prices: {input: 0, output: 0}"
             )
             self.cancelled.set()
 

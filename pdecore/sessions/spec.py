@@ -11,7 +11,7 @@ from pdecore.numerics.design.levels import design_level
 from pdecore.numerics.difficulties import DIFFICULTIES, difficulty_name
 from pdecore.protocol.limits import Limits, make_limits
 from pdecore.protocol.prompts import Prompt, make_prompt
-from pdecore.providers import ModelSettings
+from pdecore.providers import ModelSettings, Usage
 from pdecore.sessions.agents import source_hash
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
@@ -64,6 +64,14 @@ class PlannedSession:
         spec = self.spec
         task = f"{spec.family or ''} {spec.difficulty} seed {spec.seed}".strip()
         return f"{self.alias}: {task}, {spec.condition}, repeat {spec.repeat}"
+
+    def hides_cost(self, usage: Usage, stop_reason: str) -> bool:
+        """Whether a reply came without token counts, from a model that may charge for it."""
+        prices = self.settings.prices
+        local = self.spec.provider in ("mock", "python")
+        free = local or (prices and not prices.input + prices.output)
+        # A blocked prompt may really have used nothing.
+        return not free and usage == Usage() and stop_reason != "blocked"
 
     @property
     def label(self) -> str:

@@ -9,7 +9,7 @@ import pytest
 from pdecore import PdecoreError
 from pdecore.sessions.journal import read_journal
 from pdecore.sessions.runner import UnfinishedError, run_sessions
-from tests.providers.servers import Server, error
+from tests.providers.servers import Response, Server, error
 from tests.sessions.support import MOCK, short_plan
 
 # A cost of 1 for each of the stand-in's replies.
@@ -73,6 +73,19 @@ def test_the_cap_counts_earlier_builds_and_stops_resumably(server, tmp_path, cap
     run_sessions(plan, tmp_path, spending_cap=7)
     assert len(server.requests) == 6
     assert "600 input and 60 output tokens, cost 6.0000" in capsys.readouterr().err
+
+
+def test_a_server_without_token_counts_cannot_slip_past_the_cap(server, tmp_path, capsys):
+    server.play([Response({"choices": [{"message": {"content": "Hm."}}]})])
+    plan = short_plan(server.settings(prices=PRICES), 3)
+    with pytest.raises(UnfinishedError, match="no token counts, so spending_cap"):
+        run_sessions(plan, tmp_path, concurrency=1, spending_cap=2.5)
+    assert len(server.requests) == replies_on_disk(tmp_path) == 1
+
+    free = short_plan(server.settings(prices={"input": 0, "output": 0}), 3)
+    assert [log["usage"]["cost"] for log in run_sessions(free, tmp_path, spending_cap=1)] == [0] * 3
+    assert [log["usage"]["cost"] for log in run_sessions(plan, tmp_path)] == [None] * 3
+    assert "without token counts, left out above: 6" in capsys.readouterr().err
 
 
 def test_missing_prices_and_keys_are_named_before_any_work(server, tmp_path):
