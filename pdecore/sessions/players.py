@@ -46,6 +46,29 @@ class FunctionPlayer:
         return Completion(self.reply(system, messages))
 
 
+@dataclass(frozen=True)
+class WatchedPlayer:
+    """Tells `watch` of each attempt too."""
+
+    player: Player
+    watch: Callable[[Attempt], None]
+
+    def complete(
+        self,
+        system: str,
+        messages: Sequence[Message],
+        *,
+        on_attempt: Callable[[Attempt], None] | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Completion:
+        def tell_both(attempt: Attempt) -> None:
+            if on_attempt:
+                on_attempt(attempt)
+            self.watch(attempt)
+
+        return self.player.complete(system, messages, on_attempt=tell_both, cancelled=cancelled)
+
+
 class Players:
     """Gives each session its player. The sessions of one model share a client."""
 

@@ -2,14 +2,17 @@
 
 import sys
 import threading
+import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from pdecore.errors import PdecoreError
 from pdecore.providers import (
+    Attempt,
     AuthenticationError,
     CancelledError,
     OutageError,
@@ -20,7 +23,7 @@ from pdecore.providers import (
 from pdecore.sessions.journal import Journal, read_journal
 from pdecore.sessions.ledger import Ledger
 from pdecore.sessions.play import OnTurn, PlayedTurn, play_journal
-from pdecore.sessions.players import Player, Players
+from pdecore.sessions.players import Player, Players, WatchedPlayer
 from pdecore.sessions.replay import Log, session_log
 from pdecore.sessions.settings import DEFAULT_CONCURRENCY, FullContext, require_prices
 from pdecore.sessions.spec import PlannedSession
@@ -28,6 +31,7 @@ from pdecore.sessions.store import locate_journals, remember_renames
 
 # After this many sessions of a model fail with no reply between them, the rest are not started.
 _OUTAGES_IN_A_ROW = 3
+_SECONDS_BETWEEN_NOTICES = 60
 
 
 class UnfinishedError(PdecoreError):
@@ -90,6 +94,7 @@ class _Batch:
         self.causes: dict[object, str] = {}
         self.halted: set[str] = set()
         self.outages: Counter[str] = Counter()
+        self.next_notice: dict[str, float] = {}
         self.crash: BaseException | None = None
 
     def run(
@@ -184,7 +189,7 @@ class _Batch:
             self.logs[index] = play_journal(
                 self.plan[index],
                 self.paths[index],
-                player,
+                WatchedPlayer(player, partial(self._announce_retry, self.plan[index])),
                 on_turn=self._count_turn,
                 cancelled=self.cancelled,
                 full_context=self.full_context,
@@ -196,6 +201,20 @@ class _Batch:
             return
         with self.lock:
             self.bar.update()
+
+    def _announce_retry(self, session: PlannedSession, attempt: Attempt) -> None:
+        """Retries can take minutes, which in silence look like a hang."""
+        with self.lock:
+            now = time.monotonic()
+            if attempt.wait and now >= self.next_notice.get(session.alias, now):
+                self.next_notice[session.alias] = now + _SECONDS_BETWEEN_NOTICES
+                status = f", HTTP {attempt.status}" if attempt.status else ""
+                self.bar.write(
+                    f"warning: {session.alias}: no reply from {session.settings.endpoint} "
+                    f"({attempt.outcome.replace('_', ' ')}{status}); "
+                    "trying again, and Ctrl-C stops without loss",
+                    file=sys.stderr,
+                )
 
     def _count_turn(self, turn: PlayedTurn) -> None:
         reply = turn.completion

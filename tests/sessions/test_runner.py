@@ -64,6 +64,13 @@ def test_one_sessions_outage_does_not_stop_its_models_others(server, tmp_path):
         run_sessions(short_plan(server.settings(max_retries=0), 4), tmp_path, concurrency=1)
 
 
+def test_retries_are_announced_once(server, tmp_path, capsys):
+    server.play([error(503, retry_after=0.001)] * 3 + ["Hm."])
+    (log,) = run_sessions(short_plan(server.settings(), 1), tmp_path, progress=False)
+    assert capsys.readouterr().err.count("(server error, HTTP 503); trying again") == 1
+    assert len(log["turns"][0]["provider"]["attempts"]) == 4
+
+
 def test_the_cap_counts_earlier_builds_and_stops_resumably(server, tmp_path, capsys):
     plan = short_plan(server.settings(prices=PRICES), 3)
     for _ in range(2):
