@@ -29,7 +29,7 @@ from pdecore.sessions.settings import DEFAULT_CONCURRENCY, FullContext, require_
 from pdecore.sessions.spec import PlannedSession
 from pdecore.sessions.store import locate_journals, remember_renames
 
-# After this many sessions of a model fail with no reply between them, the rest are not started.
+# After this many sessions of a model fail with no reply between them, the rest stop too.
 _OUTAGES_IN_A_ROW = 3
 _SECONDS_BETWEEN_NOTICES = 60
 
@@ -90,7 +90,8 @@ class _Batch:
         ]
         self.missing = [index for index, log in enumerate(self.logs) if log is None]
         self.ledger = Ledger(plan, journals)
-        self.lock, self.cancelled = threading.Lock(), threading.Event()
+        self.lock = threading.Lock()
+        self.cancelled = {session.alias: threading.Event() for session in plan}
         self.causes: dict[object, str] = {}
         self.halted: set[str] = set()
         self.outages: Counter[str] = Counter()
@@ -156,7 +157,7 @@ class _Batch:
                     self._play(*job)
             except BaseException as error:
                 self.crash = error
-                self.cancelled.set()
+                self._cancel_all()
             finally:
                 idle.set()
 
@@ -172,15 +173,16 @@ class _Batch:
             except KeyboardInterrupt:
                 if KeyboardInterrupt not in self.causes:
                     self.causes[KeyboardInterrupt] = "interrupted"
-                    self.cancelled.set()
+                    self._cancel_all()
                     message = "Saving the replies under way; Ctrl-C again abandons them."
                     self.bar.write(message, file=sys.stderr)
 
     def _take(self, queue: deque[tuple[int, Player]]) -> tuple[int, Player] | None:
         with self.lock:
-            while queue and not self.cancelled.is_set():
+            while queue:
                 index, player = queue.popleft()
-                if self.plan[index].alias not in self.halted:
+                alias = self.plan[index].alias
+                if alias not in self.halted and not self.cancelled[alias].is_set():
                     return index, player
         return None
 
@@ -191,7 +193,7 @@ class _Batch:
                 self.paths[index],
                 WatchedPlayer(player, partial(self._announce_retry, self.plan[index])),
                 on_turn=self._count_turn,
-                cancelled=self.cancelled,
+                cancelled=self.cancelled[self.plan[index].alias],
                 full_context=self.full_context,
             )
         except CancelledError:
@@ -239,8 +241,14 @@ class _Batch:
         with self.lock:
             self.causes.setdefault((alias, type(error)), f"{alias}: {error}")
             self.outages[alias] += isinstance(error, OutageError)
-            if hopeless or self.outages[alias] >= _OUTAGES_IN_A_ROW:
+            if hopeless:
                 self.halted.add(alias)
+            if self.outages[alias] >= _OUTAGES_IN_A_ROW:
+                self.cancelled[alias].set()
+
+    def _cancel_all(self) -> None:
+        for event in self.cancelled.values():
+            event.set()
 
     def _check_cap(self) -> None:
         if self.spending_cap is not None and self.ledger.cost >= self.spending_cap:
@@ -248,7 +256,7 @@ class _Batch:
                 f"the cost of {self.ledger.cost:.4g} has reached spending_cap "
                 f"{self.spending_cap:g}; raise it to go on"
             )
-            self.cancelled.set()
+            self._cancel_all()
 
     def _check_metered(self, turn: PlayedTurn) -> None:
         session, reply = turn.session, turn.completion
@@ -257,7 +265,7 @@ class _Batch:
                 f"{session.alias}: the server reports no token counts, so spending_cap cannot be "
                 "kept; remove the cap, or give a free model prices: {input: 0, output: 0}"
             )
-            self.cancelled.set()
+            self.cancelled[session.alias].set()
 
 
 def _limit(concurrency: int | Mapping[str, int], endpoint: str) -> int:

@@ -64,6 +64,14 @@ def test_one_sessions_outage_does_not_stop_its_models_others(server, tmp_path):
         run_sessions(short_plan(server.settings(max_retries=0), 4), tmp_path, concurrency=1)
 
 
+def test_a_model_that_is_given_up_on_waits_for_no_further_retry(server, tmp_path):
+    # The first request is told to wait, and three others to come back another day.
+    server.play([error(503, retry_after=20), *[error(503, retry_after=86_400)] * 3, "Hm."])
+    with pytest.raises(UnfinishedError, match="6 of 6"):
+        run_sessions(short_plan(server.settings(), 6), tmp_path, concurrency=2)
+    assert len(server.requests) == 4
+
+
 def test_retries_are_announced_once(server, tmp_path, capsys):
     server.play([error(503, retry_after=0.001)] * 3 + ["Hm."])
     (log,) = run_sessions(short_plan(server.settings(), 1), tmp_path, progress=False)
