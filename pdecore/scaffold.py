@@ -12,6 +12,7 @@ PARTS = (
     "workflow",
     "config/config.yaml",
     "paper",
+    "examples",
     "archive/published",
     "archive/designs",
     "provenance/inputs.sha256",

@@ -57,6 +57,8 @@ def arm_of(config: LogConfig) -> Arm:
     budget = config.usual_budget
     turns = TURNS_PER_QUERY * (config.max_queries or budget)
     settings = {
+        # An alias alone would not tell a reader what was run, or keep two models apart.
+        "model_id": None if config.alias in (None, config.model) else config.model,
         "temperature": config.temperature,
         "reasoning_effort": config.reasoning_effort,
         "max_tokens": config.max_tokens,

@@ -46,7 +46,7 @@ class _Conversation(BaseModel):
 
 def log_transcript(content: Mapping[str, Any], log: AnyLog) -> str:
     said = _Conversation.model_validate(content)
-    answers = _logged_answers(content, log) if isinstance(log, RunLog) else defaultdict(list)
+    answers = logged_answers(content, log) if isinstance(log, RunLog) else defaultdict(list)
     parts = [describe_run(log.config), _prompt(said.prompt) if said.prompt else _NO_FEEDBACK]
     extras = {turn.turn: turn for turn in said.turns}
     for turn in log.turns:
@@ -147,7 +147,7 @@ def _marked(text: str, mark: str) -> str:
     return "\n".join(f"{mark}{line}".rstrip(" ") for line in text.rstrip("\r\n").split("\n"))
 
 
-def _logged_answers(content: Mapping[str, Any], log: RunLog) -> dict[int, list[str]]:
+def logged_answers(content: Mapping[str, Any], log: RunLog) -> dict[int, list[str]]:
     answers = defaultdict(list)
     for solve in log.solves:
         fields = zip(FIELDS, solve.coefficients.rows(), strict=True)

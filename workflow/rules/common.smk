@@ -26,6 +26,11 @@ def survey_journals():
         return workload.token
 
 
+def agent_files():
+    with exit_on_error():
+        return workload.agent_files
+
+
 def paper_origins(wildcards):
     """Called late: the target is declared after this file, and `verify` must not need it."""
     return trace("paper", workflow.rules, skip="manifest")

@@ -3,11 +3,6 @@ from pdecore.sessions.settings import StudySettings
 SESSION_LOGS = [layout.SESSION_LOGS] if settings.models else []
 
 
-def agent_files():
-    with exit_on_error():
-        return workload.agent_files
-
-
 onstart:
     if any(job.name == "play_sessions" for job in workflow.dag.needrun_jobs()):
         with exit_on_error():

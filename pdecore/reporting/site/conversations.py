@@ -9,7 +9,7 @@ from pdecore.archive.log_schema import RunLog
 from pdecore.archive.run import Run
 from pdecore.archive.sources import read_documents
 from pdecore.reporting.results import Facts
-from pdecore.reporting.transcript import _logged_answers
+from pdecore.reporting.transcript import logged_answers
 
 
 def read_conversations(
@@ -33,7 +33,7 @@ def conversation(content: Mapping[str, Any]) -> Facts:
     # Only this project's logs: in another's, these keys may mean anything.
     ours = log.schema_version is not None
     written = {_get(turn, "turn"): turn for turn in content["turns"]} if ours else {}
-    answers = _logged_answers(content, log)
+    answers = logged_answers(content, log)
     turns = []
     for turn in log.turns:
         provider = _get(written.get(turn.turn), "provider")
