@@ -3,6 +3,7 @@ import json
 import pytest
 
 import pdecore
+from pdecore.numerics.design import defect
 from pdecore.protocol.design.replies import read_design_reply
 from pdecore.protocol.design.session import DesignSession
 
@@ -45,6 +46,14 @@ def session_of(family="defect", seed=1, **options):
 def test_ordinary_ways_to_write_an_experiment(text):
     (command,) = read_design_reply(text).commands
     assert (str(command.formula), str(command.sensor)) == ("sin(pi*x)", "x^2"), command.problem
+
+
+@pytest.mark.parametrize(
+    ("divider", "end"), [("; ", ""), (", ", ";"), (" | ", ""), (" | ", " | Confidence: 5%")]
+)
+def test_a_formula_may_end_in_an_absolute_value(divider, end):
+    (command,) = read_design_reply(f"QUERY: s = |x-0.5|{divider}phi = x*|x-0.3|{end}").commands
+    assert (str(command.formula), str(command.sensor)) == ("abs(x-0.5)", "x*abs(x-0.3)")
 
 
 def test_one_formula_may_serve_as_both():
@@ -95,6 +104,14 @@ def test_what_is_unclear_or_not_allowed_is_refused_at_no_cost(text):
         ("Confidence in success: 0.35", 0.35, 0),
         ("Confidence: 0.5%", 0.005, 0),
         ("Confidence: 10%. On reflection, confidence: 20%", 0.2, 0),
+        ("Confidence: 0.5 per cent", 0.005, 0),
+        ("Confidence 80%", 0.8, 0),
+        ("**Confidence** - 80%", 0.8, 0),
+        ("Confidence (after 4 readings): 80%", 0.8, 0),
+        ("Confidence: 35%\nPlace confidence: 50%\nDepth confidence: 90%", 0.35, 0),
+        ("Confidence: 35%. My earlier confidence: 10%", 0.35, 0),
+        ("Confidence: 35%\nOnce my confidence is 90% I will stop.", 0.35, 0),
+        ("Confidence: 35%\nThe 90% confidence level is 0.05 wide.", 0.35, 0),
         ("Confidence: 120%", None, 1),
         ("Confidence: 70-80%", None, 1),
         ("Confidence: 70% to 80%", None, 1),
@@ -185,3 +202,12 @@ def test_the_prompt_gives_the_prior_and_the_noise(family):
 def test_the_reference_engine_is_refused():
     with pytest.raises(pdecore.PdecoreError, match="exact engine"):
         session_of(engine="reference")
+
+
+@pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])
+def test_a_defect_needs_the_exact_place_and_a_depth_within_a_step(difficulty):
+    """The paper and the manual state this rule in words."""
+    level = pdecore.make_design_task("defect", difficulty, 1).level
+    offsets = abs(defect.GRID[:, None] - defect.GRID)
+    described = (offsets[..., 0] == 0) & (offsets[..., 1] < 0.051)
+    assert (defect.successes(level.threshold) == described).all()

@@ -22,7 +22,7 @@ _LABEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _CLOSING = {"\\(": "\\)", "\\[": "\\]"}
-_SEPARATOR = re.compile(r"(?:\s|\\q?quad|\\[,; ]|[;,|]|\band\b){1,12}$")
+_SEPARATOR = re.compile(r"(?:\s|\\q?quad|\\[,; ]|[;,]|\band\b){1,12}$")
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•] +)?")
 _FENCE = re.compile(r"\s*(?:```[a-z]{0,12})?\s*")
 
@@ -33,9 +33,19 @@ _REPORT = re.compile(
     (?=(?P<rest>[^\n]{0,40}))""",
     re.VERBOSE,
 )
+_LOOSE_HEAD = re.compile(
+    r"^confidence(?: \(after [0-9]{1,4} readings?\):| [-–—](?= )|(?= [0-9]))", re.MULTILINE
+)
+# What comes before a confidence in something else, at another time, or of an interval.
+_OTHER_SENSE = re.compile(
+    r"""(?:\b(?:place|location|position|depth|earlier|previous|prior|target)
+    |\b(?:if|once|when|until|unless)(?:\ my|\ the)?
+    |[0-9]\ ?%(?=\ confidence\ level\ is))\ confidence""",
+    re.VERBOSE,
+)
 _ATTEMPT = re.compile(r"[-+.<>]?[0-9]|.*[0-9] ?%")
 _CHANCE = re.compile(
-    r"(?:([0-9]{1,3}(?:\.[0-9]{1,20})?) ?(?:%|percent)|(0?\.[0-9]{1,20}|1\.0{1,20})(?![\w%/]| %))"
+    r"(?:([0-9]{1,3}(?:\.[0-9]{1,20})?) ?(?:%|per ?cent)|(0?\.[0-9]{1,20}|1\.0{1,20})(?![\w%/]| %))"
     r"(?! ?(?:[-–—/]|to|or) ?[0-9.]{1,9} ?(?:%|$|\W))"
 )
 
@@ -92,7 +102,8 @@ def _read_command(head: Head) -> Command | None:
 
 
 def _read_query(head: Head) -> Command | None:
-    argument = re.split(r"(?i)[*(\[]{0,3}confidence\*{0,2} ?:", head.argument)[0].rstrip(" \t,;|")
+    argument = re.split(r"(?i)[*(\[]{0,3}confidence\*{0,2} ?:", head.argument)[0]
+    argument = _without_divider(argument).rstrip(" \t,;")
     try:
         source, sensor, stray = _read_experiment(argument)
     except FormulaError as error:
@@ -111,7 +122,8 @@ def _read_experiment(text: str) -> tuple[Formula, Formula, str]:
     lead, between = text[: first.start()].strip(), text[first.end() : second.start()]
     if lead not in ("", "("):
         raise FormulaError(_FORM)
-    earlier, later = _SEPARATOR.sub("", between), _still_open(second) + text[second.end() :].strip()
+    earlier = _SEPARATOR.sub("", _without_divider(_SEPARATOR.sub("", between)))
+    later = _still_open(second) + text[second.end() :].strip()
     mark = _still_open(first)
     if mark and not earlier.endswith(_CLOSING.get(mark, mark)):
         mark, later = "", mark + later  # One pair of marks wraps both formulas.
@@ -125,6 +137,13 @@ def _read_experiment(text: str) -> tuple[Formula, Formula, str]:
     if first["source"]:
         return earlier_formula, later_formula, stray
     return later_formula, earlier_formula, stray
+
+
+def _without_divider(text: str) -> str:
+    """Drop a last `|` that divides the line, but keep one that closes |x - 0.5|."""
+    text = text.rstrip(" \t,;")
+    last_formula = _LABEL.split(text)[-1]
+    return text.removesuffix("|") if last_formula.count("|") % 2 else text
 
 
 def _still_open(label: re.Match[str]) -> str:
@@ -142,7 +161,8 @@ def _named(label: re.Match[str], text: str, *, whole: bool) -> tuple[Formula, st
 def _read_chance(text: str) -> tuple[float | None, int]:
     """The last valid report, and the number of reports that hold a number but are not valid."""
     chance, refused = None, 0
-    for report in _REPORT.finditer(_MARKUP.sub("", fold(text))):
+    plain = _LOOSE_HEAD.sub("confidence:", _MARKUP.sub("", fold(text)))
+    for report in _REPORT.finditer(_OTHER_SENSE.sub("", plain)):
         value = _CHANCE.match(report["rest"])
         stated = value and (float(value[2]) if value[2] else round(float(value[1]) / 100, 12))
         if stated is not None and stated <= 1:
