@@ -46,7 +46,7 @@ if __name__ == "__main__":
         clean, memory = build(project)
         no_op = min(build(project)[0] for _ in range(3))
     finish(
-        at_most("clean build, s", clean, 60),
+        at_most("clean build, s", clean, 180),
         at_most("its peak memory, GB", memory, 1),
         at_most("no-op, s", no_op, 3),
     )

@@ -1,4 +1,4 @@
-"""A clean `snakemake design` on two cores, in a copy of the project."""
+"""A clean `snakemake design`, and then the rest of the paper, on two cores, in a copy of the project."""
 
 import tempfile
 from pathlib import Path
@@ -8,5 +8,11 @@ from benchmarks.harness import at_most, finish
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        seconds, memory = build(copy_project(Path(scratch)), "design")
-    finish(at_most("snakemake design, s", seconds, 90), at_most("its peak memory, GB", memory, 1))
+        project = copy_project(Path(scratch))
+        seconds, memory = build(project, "design")
+        rest, _ = build(project, "paper")
+    finish(
+        at_most("snakemake design, s", seconds, 90),
+        at_most("its peak memory, GB", memory, 1),
+        at_most("the rest of the paper, s", rest, 60),
+    )

@@ -64,7 +64,9 @@ def crowded(tmp_path_factory):
     runs += make_study(FIFTEEN[:2], difficulties=["hard"], seeds=[3], conditions=["baseline"])
     figures = {}
     with paper_style():
-        for name, make_figure in figure_makers(tables_of(runs, folder)).items():
+        makers = figure_makers(tables_of(runs, folder))
+        del makers["design"]  # It draws no classic run.
+        for name, make_figure in makers.items():
             figure = make_figure()
             save_figure(figure, folder / "figure.pdf")
             figures[name] = figure, PdfReader(io.BytesIO((folder / "figure.pdf").read_bytes()))

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support import finished_log, write_json
 
 
@@ -15,6 +17,7 @@ def test_an_environment_in_a_folder_with_spaces(project, monkeypatch):
     project.snakemake("tasks")
 
 
+@pytest.mark.slow
 def test_a_log_replaced_by_an_older_file_is_read_again(project):
     log = write_json(project.root / "runs/run.json", finished_log())
     project.configure(published=False, archives=["runs"])

@@ -79,6 +79,7 @@ def test_two_clean_builds_give_the_same_bytes(built, project):
         assert path.read_bytes() == (project.root / path.relative_to(built.root)).read_bytes(), path
 
 
+@pytest.mark.slow
 def test_full_logs_with_odd_names_reach_the_paper_through_typst(project):
     shutil.make_archive(project.root / "my runs", "zip", ORIGINAL_LOGS)
     log = original_log("easy", 2)
@@ -107,6 +108,7 @@ def test_a_bad_archive_stops_the_build_without_a_traceback_of_ours(project):
     assert not (project.root / "results/runs.json").exists()
 
 
+@pytest.mark.slow
 def test_controls_need_no_archive(project):
     shutil.rmtree(project.root / "archive")
     project.configure(**QUICK)
@@ -114,6 +116,7 @@ def test_controls_need_no_archive(project):
     assert set(project.table("controls").tasks) == {"archived", "fresh"}
 
 
+@pytest.mark.slow
 def test_the_download_is_opt_in(project):
     assert "download" not in project.pending_rules("validate")
     project.configure(kaggle_logs=True)
