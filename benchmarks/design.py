@@ -1,4 +1,4 @@
-"""A clean `snakemake design`, and then the rest of the paper, on two cores, in a copy of the project."""
+"""A clean `snakemake design`, and then the rest of the paper, on two cores."""
 
 import tempfile
 from pathlib import Path
