@@ -113,7 +113,11 @@ def test_ctrl_c_saves_the_reply_under_way(pdecore, server):
 
     server.play(hesitate)
     line = [*PROGRAM, *served_run(server).split()]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and a child would inherit that.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(line, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, previous)
+    with process:
         assert asked.wait(60)
         process.send_signal(signal.SIGINT)
         assert "Saving" in process.stderr.readline()
