@@ -1,0 +1,1 @@
+"""The solver-design study, after AutoPDEBench (Li, Wang and Sun). It needs the `solvers` extra."""

@@ -1,0 +1,98 @@
+"""Writing a dataset, one trajectory at a time. Equal input gives equal bytes."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdecore.errors import PdecoreError, unknown_name
+from pdecore.solvers.data.catalogue import SPLITS
+from pdecore.solvers.data.info import FORMAT_VERSION, DatasetInfo
+from pdecore.solvers.data.sample import Array
+
+_STORED_AS = {
+    "states": "<f4",
+    "coordinates": "<f4",
+    "pairs": "<i8",
+    "conditioning": "<f4",
+    "features": "<f4",
+    "forcing": "<f4",
+    "targets": "<f4",
+    "queries": "<f4",
+    "coefficient_weights": "<f4",
+    "grid_shape": "<i8",
+    "channel_mask": "u1",
+    "point_counts": "<i8",
+    "query_counts": "<i8",
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trajectory:
+    """T frames, from which S pairs are drawn. `[T,]` marks a time axis that may be left out."""
+
+    name: str
+    split: str
+    states: ArrayLike  # (T, P, C)
+    coordinates: ArrayLike  # ([T,] P, d)
+    pairs: ArrayLike  # (S, 2): the input's frame and the target's
+    subset: str = ""
+    conditioning: ArrayLike | None = None  # (S, K)
+    features: ArrayLike | None = None  # ([T,] P, F): joins the inputs
+    forcing: ArrayLike | None = None  # (T, P, G): each frame that a pair steps over joins them
+    targets: ArrayLike | None = None  # (T, Q or P, C_out), where they are not the states
+    queries: ArrayLike | None = None  # ([T,] Q, d), read at the target's frame
+    coefficient_weights: ArrayLike | None = None  # ([T,] Q or P, C_out)
+    grid_shape: ArrayLike | None = None
+    channel_mask: ArrayLike | None = None  # (C_out,)
+    point_counts: ArrayLike | None = None  # (T,): how many leading points of a frame are real
+    query_counts: ArrayLike | None = None  # (T,)
+
+
+def frame_pairs(frames: int, gap: int = 1, stride: int = 1) -> Array:
+    """Pairs `gap` frames apart, one from every `stride`-th frame."""
+    starts = np.arange(0, frames - gap, stride)
+    return np.stack([starts, starts + gap], axis=1)
+
+
+def grid_coordinates(shape: Sequence[int], lengths: Sequence[float]) -> Array:
+    """Index times spacing for each point of a periodic grid, in C order."""
+    axes = [np.arange(n) * length / n for n, length in zip(shape, lengths, strict=True)]
+    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(shape))
+
+
+def write_dataset(path: str | Path, info: DatasetInfo, trajectories: Iterable[Trajectory]) -> None:
+    """Stream `trajectories` to `path`, which appears only once it is complete."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with h5py.File(partial, "w", locking=False) as file:
+            file.attrs["format_version"] = FORMAT_VERSION
+            file.attrs["info"] = info.model_dump_json()
+            for trajectory in trajectories:
+                _write_trajectory(file, trajectory)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write_trajectory(file: Any, trajectory: Trajectory) -> None:
+    name, split = trajectory.name, trajectory.split
+    if split not in SPLITS:
+        raise PdecoreError(unknown_name("split", split, SPLITS))
+    if name in ("", ".") or "/" in name:
+        raise PdecoreError(f"{name!r} cannot name a trajectory: give a word without '/'")
+    parent = file.require_group(split)
+    if name in parent:
+        raise PdecoreError(f"the {split} split has two trajectories named {name!r}")
+    group = parent.create_group(name)
+    group.attrs["subset"] = trajectory.subset
+    for key, dtype in _STORED_AS.items():
+        if (values := getattr(trajectory, key)) is not None:
+            group.create_dataset(key, data=np.asarray(values, dtype), track_times=False)

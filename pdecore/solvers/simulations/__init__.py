@@ -1,0 +1,1 @@
+"""The nine simulated datasets and the solvers behind them."""
