@@ -22,7 +22,7 @@ def quintic_kernel(q: Array) -> Array:
 
 
 def to_cells(positions: Array, values: Array, grid: EulerianGrid) -> Array:
-    """The kernel-weighted mean of `values` at each cell's centre; zero where no particle is near."""
+    """The kernel-weighted mean of `values` at each cell's centre; zero far from particles."""
     axes = [
         lower + (np.arange(cells) + 0.5) * (upper - lower) / cells
         for lower, upper, cells in zip(grid.lower, grid.upper, grid.cells, strict=True)
