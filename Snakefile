@@ -28,6 +28,7 @@ include: "workflow/rules/design.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/provenance.smk"
+include: "workflow/rules/solvers.smk"
 
 
 # On a cluster these stay on the submitting machine: each is brief or needs its network, TeX or git.

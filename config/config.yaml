@@ -50,6 +50,18 @@ design:
   difficulties: [easy, medium, hard]
   seeds: 1-200 # held out: the levels and best_fixed were chosen on others
 
+# The solver-design study, `snakemake solvers`. See docs/solvers.md.
+solvers:
+  scale: small # or paper: the published sizes, which need a GPU
+  datasets: null # all nine simulated ones, or a list such as [MixedParam, MixedBC]
+  own_data: {} # more datasets, such as {my-flow: data/flow.h5}
+  methods: null # all, or a list such as [FNO, GNOT]; copy is always scored
+  replicates: 3
+  epochs: null # the scale's own number
+  memory_cap_gb: null # for each training: 3 at the small scale, 16 at the paper scale
+  device: auto # cpu, cuda, or auto: CUDA where there is one
+  workers: 2 # trainings at once on the CPU
+
 paper:
   engine: auto # pdflatex, typst, or auto: pdflatex where it works, and typst elsewhere
 

@@ -17,6 +17,7 @@ from pdecore.numerics.design.levels import (
 )
 from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds
 from pdecore.sessions.settings import StudySettings
+from pdecore.solver_settings import SolverSettings
 
 
 class ControlSettings(Section):
@@ -70,6 +71,7 @@ class Settings(StudySettings):
     ] = []
     controls: ControlSettings = Field(default_factory=ControlSettings)
     design: DesignSettings = Field(default_factory=DesignSettings)
+    solvers: SolverSettings = Field(default_factory=SolverSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
     deposit: DepositSettings = Field(default_factory=DepositSettings)
 

@@ -26,6 +26,14 @@ PAPER = RESULTS / "paper"
 DEPOSIT = RESULTS / "deposit.zip"
 LOGS = RESULTS / "logs"
 
+SOLVER_RECORDS = Path("archive/solvers")
+SOLVER_PUBLISHED = SOLVER_RECORDS / "published.csv"
+SOLVER_MANUSCRIPT = Path("paper-solvers")
+SOLVER_MANIFEST = Path("provenance/solvers-manifest.json")
+SOLVER_RESULTS = RESULTS / "solvers"
+SOLVER_DATA = SOLVER_RESULTS / "data"
+SOLVER_CHECKPOINTS = SOLVER_RESULTS / "checkpoints"
+
 PACKAGE = Path(__file__).parent
 
 

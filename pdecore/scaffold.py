@@ -12,12 +12,14 @@ PARTS = (
     "workflow",
     "config/config.yaml",
     "paper",
+    "paper-solvers",
     "archive/published",
     "archive/designs",
+    "archive/solvers",
     "provenance/inputs.sha256",
 )
 
-_GITIGNORE = "/results/\n/downloads/\n/provenance/manifest.json\n.snakemake/\n"
+_GITIGNORE = "/results/\n/downloads/\n/provenance/*manifest.json\n.snakemake/\n"
 _GITATTRIBUTES = "# Records are pinned by hash, so git must never convert them.\narchive/** -text\n"
 
 

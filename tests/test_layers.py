@@ -3,15 +3,17 @@
 import re
 
 from pdecore import layout
+from tests.support import ROOT
 
 LAYERS = [
     {"errors", "hashing", "layout"},
     {"numerics"},
     {"schema", "protocol"},
     {"policies", "providers", "archive", "provenance", "scaffold"},
-    {"config", "sessions"},
+    {"config", "sessions", "solver_settings"},
     {"analysis"},
     {"reporting"},
+    {"solvers"},
     {"adapters", "cli", "__main__", "__init__"},
 ]
 RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
@@ -40,3 +42,12 @@ def test_only_the_adapters_import_the_optional_harnesses():
     pattern = re.compile(rf"^\s*(from|import) ({names})", re.M)
     importers = {path.parts[0] for path, source in SOURCES.items() if pattern.search(source)}
     assert importers == {"adapters"}
+
+
+def test_only_the_solver_study_imports_itself_or_its_extra():
+    names = r"torch|h5py|neuralop|ot|pdecore\.solvers|pdecore import .*solvers"
+    pattern = re.compile(rf"^\s*(from|import) ({names})\b", re.M)
+    importers = {path.parts[0] for path, source in SOURCES.items() if pattern.search(source)}
+    assert importers == {"solvers"}
+    rules = [ROOT / "Snakefile", *ROOT.glob("workflow/rules/*.smk")]
+    assert [path.name for path in rules if pattern.search(path.read_text())] == []

@@ -4,10 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
+from pdecore import layout
 from pdecore.errors import PdecoreError, describe_invalid
 from pdecore.hashing import sha256_file
-
-_REMEDY = "run `snakemake paper` to write it"
 
 
 class _File(BaseModel):
@@ -35,16 +34,32 @@ def verify(manifest: str | Path, root: str | Path = ".") -> str:
     return f"all {len(files)} files match {manifest}"
 
 
+def verify_study(root: Path = Path()) -> str:
+    """Verify the manifest of each paper that has been built."""
+    manifests = [root / layout.MANIFEST, root / layout.SOLVER_MANIFEST]
+    verdicts, faults = [], []
+    for manifest in list(filter(Path.exists, manifests)) or manifests[:1]:
+        try:
+            verdicts.append(verify(manifest, root))
+        except PdecoreError as error:
+            faults.append(str(error))
+    if faults:
+        raise PdecoreError("\n".join(faults))
+    return "\n".join(verdicts)
+
+
 def _read(path: Path) -> _Manifest:
+    target = "solvers" if path.name == layout.SOLVER_MANIFEST.name else "paper"
+    remedy = f"run `snakemake {target}` to write it"
     try:
         return _Manifest.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     except FileNotFoundError:
-        raise PdecoreError(f"there is no {path}; {_REMEDY}") from None
+        raise PdecoreError(f"there is no {path}; {remedy}") from None
     except OSError as error:
         raise PdecoreError(f"{path} cannot be read: {error.strerror}") from None
     except ValidationError as error:
         fault = " ".join(next(describe_invalid(error))).strip()
-        raise PdecoreError(f"{path} is no manifest ({fault}); delete it and {_REMEDY}") from None
+        raise PdecoreError(f"{path} is no manifest ({fault}); delete it and {remedy}") from None
 
 
 def _difference(path: Path, expected: str) -> str | None:

@@ -13,9 +13,9 @@ _FORMATS = {".tex": "latex", ".typ": "typst-citations"}
 _READER = "markdown-raw_tex-raw_html-auto_identifiers"
 
 
-def convert(markdown: Path, target: Path, manuscript: Path) -> None:
-    """Write `target`, a .tex or .typ file, with the templates and references in `manuscript`."""
-    templates = manuscript / "templates"
+def convert(markdown: Path, target: Path, manuscript: Path, templates: Path | None = None) -> None:
+    """Write `target`, a .tex or .typ file, with the references and templates in `manuscript`."""
+    templates = templates or manuscript / "templates"
     done = subprocess.run(
         [
             _pandoc(),

@@ -1,14 +1,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pdecore import layout
 from pdecore.errors import exit_on_error
-from pdecore.provenance.verify import verify
+from pdecore.provenance.verify import verify_study
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with exit_on_error(snakemake.log[0]):
-    verdict = verify(layout.MANIFEST)
+    verdict = verify_study()
     print(f"verify: {verdict}")
     Path(snakemake.log[0]).write_text(f"{verdict}\n", encoding="utf-8")

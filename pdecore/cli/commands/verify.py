@@ -13,8 +13,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from pdecore import layout
-    from pdecore.provenance.verify import verify
+    from pdecore.provenance.verify import verify_study
 
-    folder = arguments.folder.expanduser()
-    say(verify(folder / layout.MANIFEST, folder))
+    say(verify_study(arguments.folder.expanduser()))

@@ -1,0 +1,48 @@
+"""What makes two datasets the same one."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pdecore.hashing import sha256_file
+from pdecore.solvers.data.catalogue import SPLITS
+from pdecore.solvers.data.info import DatasetInfo
+from pdecore.solvers.data.reading import Dataset, open_dataset
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    scale: str  # "own" for a user's file
+    path: Path
+    info: DatasetInfo
+    identity: str
+    sha256: str
+    samples: dict[str, int]
+    points: tuple[int, int]  # the fewest and the most in a sample
+
+
+def describe(name: str, scale: str, path: Path) -> Source:
+    """A user's file is known by its bytes, and a simulated one by its plan.
+
+    A chaotic simulation magnifies a last-bit difference between machines until no rounding hides
+    it, so no simulated value enters the identity.
+    """
+    sha256 = sha256_file(path)
+    with open_dataset(path) as dataset:
+        identity = f"sha256:{sha256}" if scale == "own" else f"{name}/{scale}:{_plan(dataset)}"
+        samples = {split: len(dataset.split(split)) for split in SPLITS}
+        sizes = {shape[0] for split in SPLITS for shape in dataset.split(split).shapes}
+        points = min(sizes), max(sizes)
+        return Source(name, scale, path, dataset.info, identity, sha256, samples, points)
+
+
+def _plan(dataset: Dataset) -> str:
+    info = dataset.info.model_dump(mode="json", exclude={"description"}, exclude_defaults=True)
+    layout = {
+        f"{split}/{name}": [group["pairs"][()].tolist(), {k: v.shape for k, v in group.items()}]
+        for split in SPLITS
+        for name, group in dataset.file[split].items()
+    }
+    return hashlib.sha256(json.dumps([info, layout], sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The neural baselines. Each maps a batch of `Points` to values at those points."""

@@ -1,0 +1,1 @@
+"""From the study's scores to its tables, pictures and paper."""

@@ -1,0 +1,105 @@
+"""The values that the study's paper states."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pdecore.reporting.markdown import Markdown, fixed
+from pdecore.solvers.data.catalogue import ABSENT, DATASETS
+from pdecore.solvers.methods import COPY, UNTRAINED, ZERO
+
+
+def collect_facts(
+    study: Mapping[str, Any], summary: pd.DataFrame, jobs: pd.DataFrame, published: pd.DataFrame
+) -> dict[str, Any]:
+    trained = summary[~summary["method"].isin(UNTRAINED)]
+    settings = {pair["method"]: pair["settings"] for pair in study["pairs"]}
+    theirs = {row["dataset"]: row for row in published.to_dict("records")}
+    datasets = [
+        dataset
+        | _results(summary[summary["dataset"] == dataset["name"]])
+        | {"published": theirs.get(dataset["name"])}
+        for dataset in study["datasets"]
+    ]
+    hashes = {dataset["name"]: dataset["sha256"] for dataset in datasets}
+    other_bytes = [
+        pair["dataset"]
+        for pair in study["pairs"]
+        if any(test["data_sha256"] != hashes[pair["dataset"]] for test in pair["tests"])
+    ]
+    return {
+        "study": {
+            "scale": study["scale"],
+            "replicates": study["replicates"],
+            "cap_gb": study["cap_bytes"] / 1e9,
+            "simulated": sum(dataset["scale"] != "own" for dataset in datasets),
+            "own": sum(dataset["scale"] == "own" for dataset in datasets),
+            "benchmark": len(DATASETS) + len(ABSENT),
+            "methods": list(settings),
+            "other_bytes": list(dict.fromkeys(other_bytes)),
+        },
+        "datasets": datasets,
+        "networks": [
+            _network(str(name), table, settings[name])
+            for name, table in trained.groupby("method", sort=False)
+        ],
+        "pairs": {
+            **_verdicts(trained),
+            "unbeaten": [d["name"] for d in datasets if d["best"] and d["best"]["skill"] <= 0],
+            "behind_zero": [d["name"] for d in datasets if d["behind_zero"]],
+            "dashes": summary[summary["note"].notna()].to_dict("records"),
+        },
+        "cost": {
+            "jobs": len(jobs),
+            "cpu_minutes": jobs["cpu_seconds"].sum() / 60,
+            "peak_gb": jobs["peak_bytes"].max() / 1e9,
+            "machines": sorted(jobs["machine"].unique()),
+        },
+        "digits": three_digits,
+    }
+
+
+def three_digits(value: float) -> Markdown:
+    mantissa, _, power = f"{value:.2e}".partition("e")
+    if -3 <= int(power) <= 3:
+        return fixed(value, max(0, 2 - int(power)))
+    return Markdown(rf"${mantissa}{{\times}}10^{{{int(power)}}}$")
+
+
+def _verdicts(table: pd.DataFrame) -> dict[str, int]:
+    return {
+        "scored": int(table["skill"].count()),
+        "ahead": int((table["skill"] > 0).sum()),
+        "clearly_ahead": int((table["skill_low"] > 0).sum()),
+        "clearly_behind": int((table["skill_high"] < 0).sum()),
+    }
+
+
+def _results(table: pd.DataFrame) -> dict[str, Any]:
+    cells = {row["method"]: row for row in table.to_dict("records")}
+    networks = [c for name, c in cells.items() if name not in UNTRAINED and pd.notna(c["rmse"])]
+    best = min(networks, key=lambda cell: cell["rmse"], default=None)
+    zero = cells[ZERO]["rmse"] if ZERO in cells else math.inf
+    return {
+        "cells": cells,
+        "copy": cells[COPY],
+        "best": best,
+        "lowest": table["rmse"].min(),
+        "behind_zero": best is not None and best["rmse"] >= zero,
+    }
+
+
+def _network(name: str, table: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str, Any]:
+    rates = [recipe["learning_rate"] for recipe in settings["recipes"]]
+    return {
+        "name": name,
+        **settings["size"],
+        **_verdicts(table),
+        "recipe": settings["recipes"][0],
+        "rates": rates,
+        "highest_rate_chosen": int((table["learning_rate"] == max(rates)).sum()),
+        "parameters": table["parameters"].median() if table["parameters"].count() else None,
+        "median_skill": table["skill"].median() if table["skill"].count() else None,
+    }

@@ -1,0 +1,74 @@
+"""A small picture's worth of one test trajectory, with the method fed its own predictions."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from pdecore.solvers.data.reading import Dataset, StoredTrajectory
+from pdecore.solvers.data.sample import Array, Sample
+from pdecore.solvers.metrics.scoring import Predict, diverged
+
+_STEPS_OF_A_LINE, _STEPS_OF_A_FIELD = 40, 3
+_MOST_POINTS_A_SIDE = 64
+
+
+def sample_rollout(dataset: Dataset, predict: Predict) -> dict[str, Array]:
+    """`truth` and `prediction` of the first channel, and the number of `steps`.
+
+    A line is kept as an image of time by space; another grid as an image of its last step; and
+    other points as values at `places`.
+    """
+    trajectories = dataset.split("test").trajectories
+    flat = [each for each in trajectories if len(each.grid_shape or ()) == 2] or trajectories
+    trajectory = flat[len(flat) // 2]
+    is_line = len(trajectory.grid_shape or ()) == 1
+    pairs = _chain(trajectory, _STEPS_OF_A_LINE if is_line else _STEPS_OF_A_FIELD)
+    # Elsewhere the next input is more than the last output.
+    feeds_back = dataset.info.rollout or _output_is_next_input(trajectory, pairs)
+    samples = [trajectory.sample(pair) for pair in (pairs if feeds_back else pairs[:1])]
+    answers: list[Array] = []
+    for sample in samples:
+        inputs = sample.inputs.copy()
+        if answers:
+            inputs[:, : answers[-1].shape[1]] = answers[-1]
+        (answer,) = map(np.asarray, predict([replace(sample, inputs=inputs, target=None)]))
+        answers.append(np.where(sample.channel_mask, answer, 0))
+        if diverged(answer):
+            answers[-1] = np.full(answer.shape, np.nan, np.float32)
+    truths = [np.asarray(sample.target) for sample in samples]
+    kept = {"truth": _view(truths, samples[-1]), "prediction": _view(answers, samples[-1])}
+    if samples[-1].grid_shape is None:
+        kept["places"] = _thin(samples[-1].output_points)[:, :2]
+    return kept | {"steps": np.array(len(samples)), "over_time": np.array(is_line)}
+
+
+def _chain(trajectory: StoredTrajectory, most: int) -> list[int]:
+    """Pairs of which each starts where the one before ends."""
+    starting = {start: pair for pair, (start, _) in enumerate(trajectory.pairs.tolist())}
+    chain = [starting[min(starting)]]
+    while len(chain) < most and (end := int(trajectory.pairs[chain[-1], 1])) in starting:
+        chain.append(starting[end])
+    return chain
+
+
+def _output_is_next_input(trajectory: StoredTrajectory, pairs: list[int]) -> bool:
+    if len(pairs) < 2 or len({trajectory.counts(pair) for pair in pairs}) > 1:
+        return False
+    target = np.asarray(trajectory.sample(pairs[0]).target)
+    return np.array_equal(target, trajectory.sample(pairs[1]).inputs[:, : target.shape[1]])
+
+
+def _view(frames: list[Array], sample: Sample) -> Array:
+    if sample.grid_shape is None:
+        return _thin(frames[-1][:, 0]).astype(np.float32)
+    if len(sample.grid_shape) == 1:
+        image = np.stack([frame[:, 0] for frame in frames], axis=1)
+    else:
+        image = frames[-1][:, 0].reshape(*sample.grid_shape[:2], -1)[..., 0]
+    rows, columns = (math.ceil(side / _MOST_POINTS_A_SIDE) for side in image.shape)
+    return image[::rows, ::columns].astype(np.float32)
+
+
+def _thin(values: Array) -> Array:
+    return values[:: math.ceil(len(values) / _MOST_POINTS_A_SIDE**2)]

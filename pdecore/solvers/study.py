@@ -1,0 +1,91 @@
+"""Score every configured method on every configured dataset, training only what has no record."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from pdecore import layout
+from pdecore.solver_settings import SolverSettings
+from pdecore.solvers.data.checking import check_dataset
+from pdecore.solvers.identity import describe
+from pdecore.solvers.methods import baseline
+from pdecore.solvers.pairs import Pair, raise_errors
+from pdecore.solvers.records import Record
+from pdecore.solvers.training.capped import run_tasks
+
+
+def run_study(settings: SolverSettings, cores: int = 1, root: Path = Path()) -> dict[str, Any]:
+    """Everything that the tables, the pictures and the paper are made from."""
+    for path in settings.own_data.values():
+        check_dataset(root / path)
+    sources = [
+        describe(name, "own" if name in settings.own_data else settings.scale, root / path)
+        for name, path in settings.files.items()
+    ]
+    methods = [baseline(name, settings.scale, settings.epochs) for name in settings.scored_methods]
+    pairs = [
+        Pair(
+            source,
+            method,
+            Record(root / layout.SOLVER_RECORDS, source.name, source.identity, method),
+            settings.replicates,
+            settings.cap_bytes,
+            root / layout.SOLVER_CHECKPOINTS,
+        )
+        for source in sources
+        for method in methods
+    ]
+    for pair in pairs:
+        if not pair.method.recipes and not pair.finished:
+            pair.test_untrained()
+    waiting = [pair for pair in pairs if not pair.finished]
+    print(f"solvers: {len(waiting)} of {len(pairs)} pairs need training", flush=True)
+    if waiting:
+        _train(waiting, settings, cores)
+    return {
+        "scale": settings.scale,
+        "replicates": settings.replicates,
+        "cap_bytes": settings.cap_bytes,
+        "datasets": [
+            {
+                **{key: getattr(each, key) for key in ("name", "scale", "sha256", "points")},
+                **each.samples,
+                "metrics": each.info.metrics,
+                "rollout": each.info.rollout,
+            }
+            for each in sources
+        ],
+        "pairs": [_outcome(pair) for pair in pairs],
+    }
+
+
+def _train(pairs: list[Pair], settings: SolverSettings, cores: int) -> None:
+    # Imported here, so that a rebuild from the records does not wait for PyTorch.
+    from pdecore.solvers.training.fitting import Machine
+
+    workers = min(settings.workers, cores)
+    machine = Machine(settings.device, settings.cap_bytes, threads=cores // workers)
+
+    def say(line: str) -> None:
+        print(f"[{sum(pair.finished for pair in pairs)}/{len(pairs)}] {line}", flush=True)
+
+    run_tasks(
+        (pair.work(machine, say) for pair in pairs),
+        workers=1 if machine.on_gpu else workers,
+        cap_bytes=math.inf if machine.on_gpu else settings.cap_bytes,
+    )
+    raise_errors(pairs)
+
+
+def _outcome(pair: Pair) -> dict[str, Any]:
+    return {
+        "dataset": pair.source.name,
+        "scale": pair.source.scale,
+        "method": pair.method.name,
+        "settings": pair.record.header["method"],
+        "dash": pair.dash,
+        "trials": pair.record.find("trial"),
+        "tests": [] if pair.dash else pair.tests,
+        "rollout": None if pair.dash else pair.record.rollout.as_posix(),
+        "files": [path.as_posix() for path in pair.record.files],
+    }

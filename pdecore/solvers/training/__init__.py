@@ -1,0 +1,1 @@
+"""One trainer for every dataset and method, and the processes that it runs in."""

@@ -1,0 +1,99 @@
+import pytest
+
+pytest.importorskip("torch")
+pytest.importorskip("h5py")
+pytest.importorskip("neuralop")
+pytestmark = pytest.mark.slow
+
+import json
+import math
+
+import h5py
+import numpy as np
+import pandas as pd
+
+from pdecore import PdecoreError, layout, solver_settings
+from pdecore.solver_settings import SolverSettings
+from pdecore.solvers import methods
+from pdecore.solvers.data.catalogue import DATASETS
+from pdecore.solvers.identity import describe
+from pdecore.solvers.report.tables import mean_interval, tabulate
+from pdecore.solvers.study import run_study
+from tests.solvers.toy_data import write_waves
+
+
+@pytest.fixture
+def study(tmp_path):
+    write_waves(tmp_path / "waves.h5")
+
+    def run(**changes):
+        base = {"datasets": [], "own_data": {"Waves": "waves.h5"}, "methods": "LNO", "epochs": 1}
+        return run_study(SolverSettings(**base | {"replicates": 2} | changes), root=tmp_path)
+
+    return run
+
+
+def test_the_config_knows_the_same_names():
+    assert (solver_settings.DATASETS, solver_settings.METHODS) == (DATASETS, methods.METHODS)
+
+
+def test_validation_picks_the_rate_and_records_are_only_added_to(study, tmp_path, capsys):
+    pair = study()["pairs"][1]
+    best = min(pair["trials"], key=lambda trial: trial["scores"]["rmse"])
+    assert [test["learning_rate"] for test in pair["tests"]] == 2 * [best["learning_rate"]]
+    assert pair["tests"][0]["losses"] == best["losses"] != pair["tests"][1]["losses"]
+    (record,) = (tmp_path / layout.SOLVER_RECORDS).glob("*/lno-*.jsonl")
+    before = record.read_text()
+    capsys.readouterr()
+    assert study()["pairs"][1] == pair
+    assert "0 of 2 pairs need training" in capsys.readouterr().out
+    assert study(replicates=3)["pairs"][1]["tests"][:2] == pair["tests"]
+    assert record.read_text().startswith(before)
+    record.write_text(before + "{")
+    with pytest.raises(PdecoreError, match=":6 is damaged"):
+        study()
+
+
+def test_the_test_split_has_no_say_in_training(study, tmp_path):
+    first = study(replicates=1)["pairs"][1]
+    write_waves(tmp_path / "waves.h5", test_gain=5.0)
+    second = study(replicates=1)["pairs"][1]
+    assert [t["scores"] for t in first["trials"]] == [t["scores"] for t in second["trials"]]
+    assert first["tests"][0]["scores"] != second["tests"][0]["scores"]
+
+
+def test_a_pair_over_the_cap_is_a_dash_until_the_cap_is_raised(study):
+    assert study(memory_cap_gb=0.01)["pairs"][1]["dash"] == "over the memory cap of 0.01 GB"
+    assert len(study(replicates=1)["pairs"][1]["tests"]) == 1
+
+
+def test_only_a_simulated_dataset_keeps_its_identity_through_a_last_bit(tmp_path):
+    def identities():
+        return [describe("Waves", scale, path).identity for scale in ("small", "own")]
+
+    path = write_waves(tmp_path / "waves.h5")
+    simulated, own = identities()
+    with h5py.File(path, "r+") as file:
+        states = file["train/train-0/states"]
+        states[...] = np.nextafter(states[()], np.float32(9))
+    assert (identities()[0], identities()[1] != own) == (simulated, True)
+    write_waves(path, shapes=((4, 9),))
+    assert identities()[0] != simulated
+
+
+def test_skill_and_a_diverged_replicate_in_the_tables(study):
+    found = json.loads(json.dumps(study(methods=["zero", "LNO"])))
+    found["pairs"][2]["tests"][1]["scores"]["rmse"] = None
+    theirs = {"dataset": ["Waves"], "best_baseline": ["LNO"], "best_baseline_rmse": [9.0]}
+    tables = tabulate(found, pd.DataFrame(theirs))
+    summary = tables["solver_summary"].set_index("method")
+    assert summary.loc["zero", "skill"] == pytest.approx(0, abs=1e-6)
+    assert summary.loc["LNO", "note"] == "diverged in 1 of 2 replicates"
+    assert math.isnan(summary.loc["LNO", "rmse"])
+    value = tables["solvers"].set_index(["method", "metric", "replicate"])["value"]
+    assert value["LNO", "skill", 1] == 1 - value["LNO", "rmse", 1] / value["copy", "rmse", 1]
+    assert tables["solvers"]["published"].dropna().tolist() == [9.0, 9.0]
+
+
+def test_the_interval_is_students():
+    assert mean_interval([1.0, 2.0, 3.0]) == pytest.approx((2, -0.4841, 4.4841), abs=1e-4)

@@ -1,0 +1,131 @@
+from pdecore.provenance.git import git_state
+from pdecore.provenance.lineage import files_under
+
+SOLVER_TABLES = {name: layout.table(name) for name in ("solvers", "solver_summary", "solver_jobs")}
+SOLVER_FIGURES = {name: layout.figure(f"solver-{name}") for name in ("skill", "rollouts")}
+SOLVER_SOURCES = [*SOURCES, layout.SOLVER_MANUSCRIPT]
+
+
+def solver_code(script):
+    """Called late, so that other targets neither wait for this study nor need its extra."""
+
+    def find(wildcards):
+        with exit_on_error():
+            settings.solvers.check_runnable()
+        return code(script)
+
+    return find
+
+
+def solver_origins(wildcards):
+    return trace("solvers", workflow.rules, skip="solver_manifest")
+
+
+for dataset in settings.solvers.datasets:
+
+    rule:
+        name:
+            f"simulate_{dataset.lower()}"
+        input:
+            code=solver_code("simulate_dataset"),
+        output:
+            settings.solvers.files[dataset],
+        log:
+            layout.log(f"simulate_{dataset.lower()}"),
+        conda:
+            ENVIRONMENT
+        params:
+            dataset=dataset,
+            scale=settings.solvers.scale,
+        script:
+            "../scripts/simulate_dataset.py"
+
+
+rule train_solvers:
+    """Tune and test what has no record. Records are no outputs, so Snakemake never deletes one."""
+    input:
+        code=solver_code("train_solvers"),
+        data=list(settings.solvers.files.values()),
+    output:
+        layout.SOLVER_RESULTS / "scores.json",
+    log:
+        layout.log("train_solvers"),
+    conda:
+        ENVIRONMENT
+    threads: 64
+    params:
+        settings=settings.solvers.model_dump(mode="json"),
+    script:
+        "../scripts/train_solvers.py"
+
+
+rule report_solvers:
+    """Write the study's tables and pictures."""
+    input:
+        scores=rules.train_solvers.output[0],
+        published=layout.SOLVER_PUBLISHED,
+        code=solver_code("report_solvers"),
+    output:
+        **SOLVER_TABLES,
+        **SOLVER_FIGURES,
+    log:
+        layout.log("report_solvers"),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/report_solvers.py"
+
+
+rule solver_paper:
+    """Fill the results into the study's own paper, and typeset it."""
+    input:
+        source=files_under(layout.SOLVER_MANUSCRIPT, layout.MANUSCRIPT / "templates"),
+        scores=rules.train_solvers.output[0],
+        summary=SOLVER_TABLES["solver_summary"],
+        jobs=SOLVER_TABLES["solver_jobs"],
+        published=layout.SOLVER_PUBLISHED,
+        figures=list(SOLVER_FIGURES.values()),
+        code=solver_code("solver_paper"),
+    output:
+        markdown=layout.SOLVER_RESULTS / "paper.md",
+        tex=layout.SOLVER_RESULTS / "paper.tex",
+        typst=layout.SOLVER_RESULTS / "paper.typ",
+        pdf=layout.SOLVER_RESULTS / "paper.pdf",
+    log:
+        layout.log("solver_paper"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        engine=settings.paper.engine,
+    script:
+        "../scripts/solver_paper.py"
+
+
+rule solver_manifest:
+    """Hash every dataset, record, source file and output of the target `solvers`."""
+    input:
+        outputs=lambda wildcards: list(solver_origins(wildcards)),
+        scores=rules.train_solvers.output[0],
+        code=lambda wildcards: files_under(*SOLVER_SOURCES),
+    output:
+        layout.SOLVER_MANIFEST,
+    log:
+        layout.log("solver_manifest"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        origins=solver_origins,
+        config=settings.model_dump(mode="json", include={"solvers", "paper"}),
+        git=lambda wildcards: git_state([*SOLVER_SOURCES, layout.SOLVER_RECORDS]),
+    script:
+        "../scripts/solver_manifest.py"
+
+
+rule solvers:
+    """Score the solver-design study's baselines, and build results/solvers/paper.pdf."""
+    input:
+        rules.solver_paper.output,
+        rules.report_solvers.output,
+        layout.SOLVER_MANIFEST,

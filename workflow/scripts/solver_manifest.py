@@ -1,0 +1,16 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pdecore.errors import exit_on_error
+from pdecore.provenance.manifest import build_manifest, write_manifest
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with exit_on_error(snakemake.log[0]):
+    params, scores = snakemake.params, Path(snakemake.input.scores)
+    records = [path for pair in json.loads(scores.read_bytes())["pairs"] for path in pair["files"]]
+    params.origins[scores.as_posix()]["inputs"] += records
+    manifest = build_manifest(params.origins, snakemake.input.code, params.config, params.git)
+    write_manifest(manifest, snakemake.output[0])

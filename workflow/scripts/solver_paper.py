@@ -1,0 +1,25 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pdecore import layout
+from pdecore.analysis.tables import read_table
+from pdecore.errors import exit_on_error
+from pdecore.reporting.pandoc import convert
+from pdecore.reporting.templating import figure_links, fill
+from pdecore.reporting.typesetting import typeset
+from pdecore.solvers.report.facts import collect_facts
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with exit_on_error(snakemake.log[0]):
+    markdown, tex, typ, pdf = map(Path, snakemake.output)
+    study = json.loads(Path(snakemake.input.scores).read_bytes())
+    tables = (read_table(snakemake.input[name]) for name in ("summary", "jobs", "published"))
+    facts = collect_facts(study, *tables)
+    facts["figures"] = figure_links(snakemake.input.figures, markdown.parent)
+    markdown.write_text(fill(layout.SOLVER_MANUSCRIPT / "paper.md", facts), encoding="utf-8")
+    for target in (tex, typ):
+        convert(markdown, target, layout.SOLVER_MANUSCRIPT, layout.MANUSCRIPT / "templates")
+    print(typeset(tex, typ, pdf, engine=snakemake.params.engine))
