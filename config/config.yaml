@@ -60,7 +60,7 @@ solvers:
   epochs: null # the scale's own number
   memory_cap_gb: null # for each training: 3 at the small scale, 16 at the paper scale
   device: auto # cpu, cuda, or auto: CUDA where there is one
-  workers: 2 # trainings at once on the CPU
+  workers: 2 # trainings at once on the CPU, with one thread each
 
 paper:
   engine: auto # pdflatex, typst, or auto: pdflatex where it works, and typst elsewhere

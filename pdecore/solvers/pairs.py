@@ -119,8 +119,9 @@ class Pair:
                 data_sha256=self.source.sha256,
             )
             # Test scores are not shown, so that watching a run cannot steer its settings.
-            rmse = found["scores"]["rmse"] or math.inf
-            said = f"validation RMSE {rmse:.3g}" if kind == "trial" else "tested"
+            rmse = found["scores"]["rmse"]
+            validated = "diverged" if rmse is None else f"validation RMSE {rmse:.3g}"
+            said = validated if kind == "trial" else "tested"
             say(f"{label}: {said} ({outcome.wall_seconds:.0f} s)")
 
     def _fit_and_score(

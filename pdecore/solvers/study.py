@@ -63,15 +63,14 @@ def _train(pairs: list[Pair], settings: SolverSettings, cores: int) -> None:
     # Imported here, so that a rebuild from the records does not wait for PyTorch.
     from pdecore.solvers.training.fitting import Machine
 
-    workers = min(settings.workers, cores)
-    machine = Machine(settings.device, settings.cap_bytes, threads=cores // workers)
+    machine = Machine(settings.device, settings.cap_bytes)
 
     def say(line: str) -> None:
         print(f"[{sum(pair.finished for pair in pairs)}/{len(pairs)}] {line}", flush=True)
 
     run_tasks(
         (pair.work(machine, say) for pair in pairs),
-        workers=1 if machine.on_gpu else workers,
+        workers=1 if machine.on_gpu else min(settings.workers, cores),
         cap_bytes=math.inf if machine.on_gpu else settings.cap_bytes,
     )
     raise_errors(pairs)

@@ -77,7 +77,7 @@ def test_only_a_simulated_dataset_keeps_its_identity_through_a_last_bit(tmp_path
         states = file["train/train-0/states"]
         states[...] = np.nextafter(states[()], np.float32(9))
     assert (identities()[0], identities()[1] != own) == (simulated, True)
-    write_waves(path, shapes=((4, 9),))
+    write_waves(path, shapes=((5, 5),))
     assert identities()[0] != simulated
 
 

@@ -52,7 +52,7 @@ rule train_solvers:
         layout.log("train_solvers"),
     conda:
         ENVIRONMENT
-    threads: 64
+    threads: settings.solvers.workers
     params:
         settings=settings.solvers.model_dump(mode="json"),
     script:

@@ -1,6 +1,7 @@
 """The values that the study's paper states."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,9 @@ import pandas as pd
 
 from pdecore.reporting.markdown import Markdown, fixed
 from pdecore.solvers.data.catalogue import ABSENT, DATASETS
-from pdecore.solvers.methods import COPY, UNTRAINED, ZERO
+from pdecore.solvers.methods import COPY, FNO, UNTRAINED, ZERO
+
+_LEVEL_WITHIN = 0.05
 
 
 def collect_facts(
@@ -29,6 +32,7 @@ def collect_facts(
         for pair in study["pairs"]
         if any(test["data_sha256"] != hashes[pair["dataset"]] for test in pair["tests"])
     ]
+    wins = Counter(d["best"]["method"] for d in datasets if d["best"])
     return {
         "study": {
             "scale": study["scale"],
@@ -49,6 +53,10 @@ def collect_facts(
             **_verdicts(trained),
             "unbeaten": [d["name"] for d in datasets if d["best"] and d["best"]["skill"] <= 0],
             "behind_zero": [d["name"] for d in datasets if d["behind_zero"]],
+            "zero_ahead": [d["name"] for d in datasets if d["zero_ahead"]],
+            "level": [d["name"] for d in datasets if d["level"]],
+            "level_within": _LEVEL_WITHIN,
+            "leader": next(({"name": n, "wins": k} for n, k in wins.most_common(1)), None),
             "dashes": summary[summary["note"].notna()].to_dict("records"),
         },
         "cost": {
@@ -82,7 +90,10 @@ def _results(table: pd.DataFrame) -> dict[str, Any]:
     networks = [c for name, c in cells.items() if name not in UNTRAINED and pd.notna(c["rmse"])]
     best = min(networks, key=lambda cell: cell["rmse"], default=None)
     zero = cells[ZERO]["rmse"] if ZERO in cells else math.inf
+    point_sets = [cell["rmse"] for cell in networks if cell["method"] != FNO]
     return {
+        "level": len(point_sets) > 1 and max(point_sets) <= (1 + _LEVEL_WITHIN) * min(point_sets),
+        "zero_ahead": zero < cells[COPY]["rmse"],
         "cells": cells,
         "copy": cells[COPY],
         "best": best,

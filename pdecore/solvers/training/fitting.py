@@ -29,16 +29,16 @@ class Fitted:
 class Machine:
     """Where trainings run. Making one does the slow imports once, ahead of every fork."""
 
-    def __init__(self, device: str, cap_bytes: int, threads: int = 1) -> None:
+    def __init__(self, device: str, cap_bytes: int) -> None:
         import torch._dynamo  # noqa: F401  Every optimiser imports it on first use.
 
-        self.device, self.cap_bytes, self.threads = pick_device(device), cap_bytes, threads
+        self.device, self.cap_bytes = pick_device(device), cap_bytes
         self.on_gpu = self.device.type == "cuda"
 
     @contextmanager
     def limited(self) -> Iterator[None]:
         """Enter this in the child. A refused allocation leaves it as a `MemoryError`."""
-        torch.set_num_threads(self.threads)
+        torch.set_num_threads(1)  # Results then do not depend on the number of cores.
         torch.set_flush_denormal(True)  # A sharp softmax makes them, and they are slow.
         if self.on_gpu:
             total = torch.cuda.get_device_properties(self.device).total_memory
