@@ -63,7 +63,7 @@ def _value_faults(group: Any) -> Iterator[str]:
             for first, block in _blocks(stored):
                 if not (finite := np.isfinite(block)).all():
                     row, *rest = np.argwhere(~finite)[0].tolist()
-                    yield f"{name} holds NaN or infinity (as float32), first at {[first + row, *rest]}"
+                    yield f"{name} holds NaN or infinity, first at {[first + row, *rest]}"
                     break
 
 

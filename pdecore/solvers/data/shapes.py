@@ -127,4 +127,5 @@ def _pair_faults(arrays: dict[str, Any], counted: bool, info: DatasetInfo) -> It
         (channels + features + forcing * (end - start) + bool(info.hidden_fraction)).tolist()
     )
     if widths != {info.input_channels}:
-        yield f"gives {' or '.join(map(str, sorted(widths)))} input channels, not {info.input_channels}"
+        found = " or ".join(map(str, sorted(widths)))
+        yield f"gives {found} input channels, not {info.input_channels}"

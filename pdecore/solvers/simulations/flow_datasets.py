@@ -13,7 +13,6 @@ from pdecore.solvers.simulations.navier_stokes import forced_flow
 from pdecore.solvers.simulations.runs import Run, Simulation, grid_info, plan
 from pdecore.solvers.simulations.spectral import PeriodicGrid, subsample, truncate
 
-FRAME_SPACING = 0.1
 _SQUARE = (2 * np.pi, 2 * np.pi)
 
 
@@ -24,13 +23,17 @@ class FlowScale:
     coarsen: Callable[[Array, Sequence[int]], Array]
     courant: float
     spin_up: float
+    spacing: float
     counts: tuple[int, int, int]
 
 
 SCALES = {
-    "paper": FlowScale(256, 128, subsample, courant=0.1, spin_up=100, counts=(40, 5, 5)),
+    "paper": FlowScale(
+        256, 128, subsample, courant=0.1, spin_up=100, spacing=0.1, counts=(40, 5, 5)
+    ),
     # Single points of a turbulent field this far apart are close to noise, hence `truncate`.
-    "small": FlowScale(48, 16, truncate, courant=0.2, spin_up=10, counts=(12, 4, 4)),
+    # At the paper's spacing the input would say next to nothing about the target.
+    "small": FlowScale(48, 16, truncate, courant=0.2, spin_up=10, spacing=0.04, counts=(12, 4, 4)),
 }
 
 
@@ -47,13 +50,13 @@ def mixed_param(scale: str, seed: int) -> Simulation:
     def trajectories() -> Iterator[Trajectory]:
         for run in plan("MixedParam", seed, [len(each) for each in numbers.values()]):
             reynolds = float(numbers[run.split][run.index])
-            times = FRAME_SPACING * np.arange(21 if paper else _small_frames(run, 5, 2))
-            pairs = frame_pairs(len(times), 5, 4 if paper else 2)
+            times = size.spacing * np.arange(21 if paper else _small_frames(run, 5, 5))
+            pairs = frame_pairs(len(times), 5, 4 if paper else 5)
             conditioning = np.full((len(pairs), 1), (reynolds - 100) / 4900)
             frames = _flow(run, size, reynolds, times)
             yield run.trajectory(frames, _SQUARE, pairs, conditioning=conditioning)
 
-    task = "Predict it 0.5 time units on. The conditioning is (Re − 100)/4900, for Re in 100–5000."
+    task = f"Predict it {5 * size.spacing:g} time units on. The conditioning is (Re − 100)/4900."
     return _info("MixedParam", task, conditioning_size=1), trajectories()
 
 
@@ -62,31 +65,32 @@ def partial(scale: str, seed: int) -> Simulation:
 
     def trajectories() -> Iterator[Trajectory]:
         for run in plan("Partial", seed, size.counts):
-            times = FRAME_SPACING * np.arange(201 if paper else _small_frames(run, 1, 2))
-            pairs = frame_pairs(len(times), 1, 3 if paper else 2)
+            times = size.spacing * np.arange(201 if paper else _small_frames(run, 1, 5))
+            pairs = frame_pairs(len(times), 1, 3 if paper else 5)
             yield run.trajectory(_flow(run, size, 1000, times), _SQUARE, pairs)
 
     task = (
         "Re is 1000. Half of the points are zeroed, and the second input channel is 1 on the rest. "
-        "Predict the whole field 0.1 time units on."
+        f"Predict the whole field {size.spacing:g} time units on."
     )
     return _info("Partial", task, input_channels=2, hidden_fraction=0.5), trajectories()
 
 
 def irregular_time(scale: str, seed: int) -> Simulation:
     size = SCALES[scale]
+    low, high = size.spacing / 2, size.spacing * 5
 
     def trajectories() -> Iterator[Trajectory]:
         for run in plan("IrregularTime", seed, size.counts):
             if scale == "paper":
-                times = np.cumsum([0, *run.rng.uniform(0.05, 0.5, 400)])
+                times = np.cumsum([0, *run.rng.uniform(low, high, 400)])
                 times = times[times <= 20]
             else:
-                times = np.cumsum([0, *run.rng.uniform(0.05, 0.5, _small_frames(run, 1, 1) - 1)])
+                times = np.cumsum([0, *run.rng.uniform(low, high, _small_frames(run, 1, 1) - 1)])
             frames, gaps = _flow(run, size, 1000, times), np.diff(times)[:, None]
             yield run.trajectory(frames, _SQUARE, frame_pairs(len(times)), conditioning=gaps)
 
-    task = "Re is 1000. Predict it after the time that the conditioning gives, from 0.05 to 0.5."
+    task = f"Re is 1000. Predict it after the time in the conditioning, from {low:g} to {high:g}."
     return _info("IrregularTime", task, conditioning_size=1), trajectories()
 
 
@@ -99,11 +103,11 @@ def mixed_res(scale: str, seed: int) -> Simulation:
             multiples, stored = run.rng.choice(sides, 2), run.rng.choice(points, 2).tolist()
             lengths = (np.pi * multiples).tolist()
             solved = [1024, 1024] if paper else (size.solved // 2 * multiples).tolist()
-            times = FRAME_SPACING * np.arange(201 if paper else _small_frames(run, 3, 2))
+            times = size.spacing * np.arange(201 if paper else _small_frames(run, 3, 5))
             frames = _flow(run, size, 500, times, PeriodicGrid(solved, lengths), stored)
-            yield run.trajectory(frames, lengths, frame_pairs(len(times), 3, 1 if paper else 2))
+            yield run.trajectory(frames, lengths, frame_pairs(len(times), 3, 1 if paper else 5))
 
-    task = "Re is 500. Sides and resolutions vary by trajectory. Predict it 0.3 time units on."
+    task = f"Re is 500. Sides and resolutions vary. Predict it {3 * size.spacing:g} time units on."
     return _info("MixedRes", task), trajectories()
 
 
