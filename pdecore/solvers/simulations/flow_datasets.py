@@ -39,6 +39,7 @@ SCALES = {
 
 def mixed_param(scale: str, seed: int) -> Simulation:
     size, paper = SCALES[scale], scale == "paper"
+    training: Array
     if paper:
         training = np.repeat(np.arange(100, 5001, 100), 20)
         validation = test = np.repeat(np.arange(100, 5001, 25), 20)

@@ -60,7 +60,8 @@ class PeriodicGrid:
 def subsample(field: Array, shape: Sequence[int]) -> Array:
     """Every n-th point of the last axes, which `shape` must divide."""
     steps = [have // want for have, want in zip(field.shape[-len(shape) :], shape, strict=True)]
-    return field[(..., *(slice(None, None, step) for step in steps))]
+    leading = [1] * (field.ndim - len(shape))
+    return field[tuple(slice(None, None, step) for step in leading + steps)]
 
 
 def truncate(field: Array, shape: Sequence[int]) -> Array:
