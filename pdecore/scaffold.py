@@ -13,12 +13,14 @@ PARTS = (
     "config/config.yaml",
     "paper",
     "examples",
+    "paper-solvers",
     "archive/published",
     "archive/designs",
+    "archive/solvers",
     "provenance/inputs.sha256",
 )
 
-_GITIGNORE = "/results/\n/downloads/\n/provenance/manifest.json\n.snakemake/\n"
+_GITIGNORE = "/results/\n/downloads/\n/provenance/*manifest.json\n.snakemake/\n"
 _GITATTRIBUTES = "# Records are pinned by hash, so git must never convert them.\narchive/** -text\n"
 
 
