@@ -39,7 +39,8 @@ def describe(name: str, scale: str, path: Path) -> Source:
 
 
 def _plan(dataset: Dataset) -> str:
-    info = dataset.info.model_dump(mode="json", exclude={"description"}, exclude_defaults=True)
+    # The description counts, since it states parameters that no array's shape shows.
+    info = dataset.info.model_dump(mode="json", exclude_defaults=True)
     layout = {
         f"{split}/{name}": [group["pairs"][()].tolist(), {k: v.shape for k, v in group.items()}]
         for split in SPLITS
