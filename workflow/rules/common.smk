@@ -29,3 +29,18 @@ def survey_journals():
 def paper_origins(wildcards):
     """Called late: the target is declared after this file, and `verify` must not need it."""
     return trace("paper", workflow.rules, skip="manifest")
+
+
+def solver_code(script):
+    """Called late, so that other targets neither wait for the solver study nor need its extra."""
+
+    def find(wildcards):
+        with exit_on_error():
+            settings.solvers.check_runnable()
+        return code(script)
+
+    return find
+
+
+def solver_origins(wildcards):
+    return trace("solvers", workflow.rules, skip="solver_manifest")

@@ -5,22 +5,6 @@ SOLVER_TABLES = {name: layout.table(name) for name in ("solvers", "solver_summar
 SOLVER_FIGURES = {name: layout.figure(f"solver-{name}") for name in ("skill", "rollouts")}
 SOLVER_SOURCES = [*SOURCES, layout.SOLVER_MANUSCRIPT]
 
-
-def solver_code(script):
-    """Called late, so that other targets neither wait for this study nor need its extra."""
-
-    def find(wildcards):
-        with exit_on_error():
-            settings.solvers.check_runnable()
-        return code(script)
-
-    return find
-
-
-def solver_origins(wildcards):
-    return trace("solvers", workflow.rules, skip="solver_manifest")
-
-
 for dataset in settings.solvers.datasets:
 
     rule:
