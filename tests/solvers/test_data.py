@@ -125,7 +125,13 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
         ({"pairs": [[1, 1]]}, {}, "must come after"),
         ({"pairs": np.zeros((0, 2))}, {}, "pairs is empty"),
         ({"pairs": [[0, 1], [2, 3]]}, {"rollout": True}, "must start where"),
+        ({"coordinates": noise(4, 6, 2)}, {"rollout": True}, "without a time axis"),
         ({"grid_shape": [2, 2]}, {}, "is not 6 points"),
+        (
+            {"grid_shape": [2, 3], "queries": noise(5, 2), "targets": noise(4, 5, 1)},
+            {"has_queries": True},
+            "takes no grid_shape",
+        ),
         ({"point_counts": [6, 5, 5, 5]}, {}, "needs queries"),
         ({"point_counts": [7] * 4}, {}, "between 1 and 6"),
         ({"channel_mask": [0]}, {}, "leaves no channel"),

@@ -66,6 +66,8 @@ def _presence_faults(names: set[str], info: DatasetInfo) -> Iterator[str]:
         yield "has queries, but the dataset's has_queries is not set"
     if "point_counts" in names and "grid_shape" in names:
         yield "a grid cannot have point_counts"
+    if "queries" in names and "grid_shape" in names:
+        yield "has queries, so it takes no grid_shape"
 
 
 def _size_faults(arrays: dict[str, Any], info: DatasetInfo) -> Iterator[str]:
@@ -92,6 +94,8 @@ def _size_faults(arrays: dict[str, Any], info: DatasetInfo) -> Iterator[str]:
         yield f"has no targets, so states needs {info.output_channels} channels, not {channels}"
     if info.rollout and "targets" in arrays:
         yield "a rollout predicts states, so it takes no targets"
+    if info.rollout and "coordinates" in arrays and arrays["coordinates"].ndim == 3:
+        yield "a rollout takes coordinates without a time axis, which would give away the true path"
     if "grid_shape" in fitting:
         shape = fitting["grid_shape"][()]
         if shape.min() < 1 or shape.prod() != points or len(shape) > info.dimensions:
