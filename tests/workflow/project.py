@@ -27,7 +27,7 @@ class Project:
 
     @classmethod
     def create(cls, root):
-        ignore = shutil.ignore_patterns("manifest.json")
+        ignore = shutil.ignore_patterns("*manifest.json")
         for part in PARTS:
             shutil.copytree(ROOT / part, root / part, ignore=ignore)
         for name in FILES:
