@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
@@ -15,8 +16,8 @@ from pdecore.analysis.success import count_successes
 from pdecore.archive.run import Run
 from pdecore.numerics.difficulties import DIFFICULTIES
 
-# For each seed: the successes, and the runs that they are out of.
-Outcomes = Mapping[int, tuple[int, int]]
+# For each task: the successes, and the runs that they are out of.
+Outcomes = Mapping[Any, tuple[int, int]]
 
 _TEST_COLUMNS = ["difference", "ci_low", "ci_high", "exact_p", "holm_p"]
 _TASK_COLUMNS = ["tasks", "first_only", "second_only", "both", "neither"]
@@ -55,9 +56,14 @@ def conditions_table(runs: Sequence[Run]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_SHARED_COLUMNS, *_CONDITIONS, *_TASK_COLUMNS])
 
 
+def task_outcomes(runs: Iterable[Run]) -> Outcomes:
+    tasks = split_by_task(runs)
+    return {task: (count_successes(repeats), len(repeats)) for task, repeats in tasks.items()}
+
+
 def paired_contrast(first: Outcomes, second: Outcomes) -> dict[str, float] | None:
-    """First minus second over the seeds that both played, or None if there are none."""
-    shared = Counter((first[seed], second[seed]) for seed in first if seed in second)
+    """First minus second over the tasks that both played, or None if there are none."""
+    shared = Counter((first[task], second[task]) for task in first if task in second)
     return dict(_contrast(frozenset(shared.items()))) if shared else None
 
 
@@ -72,7 +78,7 @@ def _by_difficulty(runs: Sequence[Run]) -> Iterator[list[Cell]]:
 
 
 def _test_family(cells: list[Cell], pairs: Iterable[tuple[int, int]]) -> list[dict[str, object]]:
-    outcomes = [_outcomes(cell) for cell in cells]
+    outcomes = [task_outcomes(cell.runs) for cell in cells]
     tested = [
         (_names(cells[i], cells[j]), contrast)
         for i, j in pairs
@@ -83,11 +89,6 @@ def _test_family(cells: list[Cell], pairs: Iterable[tuple[int, int]]) -> list[di
         {**names, **contrast, "holm_p": holm_p}
         for (names, contrast), holm_p in zip(tested, adjusted, strict=True)
     ]
-
-
-def _outcomes(cell: Cell) -> Outcomes:
-    tasks = split_by_task(cell.runs)
-    return {seed: (count_successes(repeats), len(repeats)) for (_, seed), repeats in tasks.items()}
 
 
 def _names(first: Cell, second: Cell) -> dict[str, str]:

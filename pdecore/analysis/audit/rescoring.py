@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from pdecore.analysis.arms import ARM_COLUMNS
-from pdecore.analysis.cells import split_by_arm, split_by_task
-from pdecore.analysis.contrasts import holm, paired_contrast
+from pdecore.analysis.cells import split_by_arm
+from pdecore.analysis.contrasts import holm, paired_contrast, task_outcomes
 from pdecore.analysis.success import count_successes, overall_table
 from pdecore.archive.run import Run
 from pdecore.numerics.difficulties import SUCCESS_THRESHOLD
@@ -30,7 +30,7 @@ def rescoring_table(logged: Sequence[Run], exact: Sequence[Run]) -> pd.DataFrame
     for (columns, before), (_, after) in zip(
         split_by_arm(logged), split_by_arm(exact), strict=True
     ):
-        contrast = paired_contrast(_outcomes(after), _outcomes(before))
+        contrast = paired_contrast(task_outcomes(after), task_outcomes(before))
         assert contrast is not None
         changes = [
             count_successes([b]) - count_successes([a]) for a, b in zip(before, after, strict=True)
@@ -49,8 +49,3 @@ def rescoring_table(logged: Sequence[Run], exact: Sequence[Run]) -> pd.DataFrame
             table[f"{name}_{column}"] = overall[column]
         table[f"{name}_rank"] = overall.rate.rank(method="min", ascending=False).astype(int)
     return table
-
-
-def _outcomes(runs: Sequence[Run]) -> dict[int, tuple[int, int]]:
-    tasks = split_by_task(runs).values()
-    return {index: (count_successes(repeats), len(repeats)) for index, repeats in enumerate(tasks)}
