@@ -62,7 +62,7 @@ def _variable_name(written: object) -> str:
     return name
 
 
-def _function_name(written: object) -> str:
+def function_name(written: object) -> str:
     place, _, name = (part.strip() for part in str(written).rpartition(":"))
     is_module = all(part.isidentifier() for part in place.split("."))
     if not (name.isidentifier() and (is_module or place.lower().endswith(".py"))):
@@ -99,7 +99,7 @@ class ModelSettings(Section):
         Literal["openai", "anthropic", "google", "mock", "python"], BeforeValidator(_provider_name)
     ] = "openai"
     model: Annotated[str, Field(min_length=1)]
-    function: Annotated[str, BeforeValidator(_function_name)] | None = None
+    function: Annotated[str, BeforeValidator(function_name)] | None = None
     base_url: Annotated[str, BeforeValidator(_server_url)] | None = None
     api_key_env: Annotated[str, BeforeValidator(_variable_name)] | None = None
     temperature: Amount | None = None

@@ -10,6 +10,7 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import cast
 
 from pdecore.errors import PdecoreError, unknown_name
 from pdecore.providers import Message
@@ -49,6 +50,21 @@ def source_hash(function: str) -> str:
 
 def load_agent(function: str) -> Reply:
     """The function, wrapped so that it returns text or raises an `AgentError`."""
+    agent = load_function(function)
+
+    def reply(system: str, messages: Sequence[Message]) -> str:
+        try:
+            text = agent(system, list(messages))
+        except (Exception, SystemExit) as error:
+            raise blame(function, error) from None
+        if not isinstance(text, str):
+            raise AgentError(f"{function} returned {type(text).__name__}, but a reply is text")
+        return text
+
+    return reply
+
+
+def load_function(function: str) -> Callable[..., object]:
     place, _, name = function.rpartition(":")
     path = source_file(function)
     try:
@@ -59,17 +75,12 @@ def load_agent(function: str) -> Reply:
         known = [key for key, value in vars(module).items() if callable(value)]
         cause = unknown_name("function", name, known) if known else "its file has no function"
         raise AgentError(f"{function}: {cause}")
+    return cast(Callable[..., object], agent)
 
-    def reply(system: str, messages: Sequence[Message]) -> str:
-        try:
-            text = agent(system, list(messages))
-        except (Exception, SystemExit) as error:
-            raise AgentError(f"{function} raised {_describe(error, path)}") from None
-        if not isinstance(text, str):
-            raise AgentError(f"{function} returned {type(text).__name__}, but a reply is text")
-        return text
 
-    return reply
+def blame(function: str, error: BaseException) -> AgentError:
+    """What the function raised, with its line."""
+    return AgentError(f"{function} raised {_describe(error, source_file(function))}")
 
 
 def _is_path(place: str) -> bool:

@@ -88,7 +88,7 @@ def require_prices(models: Mapping[str, ModelSettings]) -> None:
 
 class StudySettings(Section):
     models: Annotated[dict[str, ModelSettings], BeforeValidator(_read_models)] = {}
-    tracks: Annotated[list[Track], OneOrMany, Distinct, Field(min_length=1)] = ["classic"]
+    tracks: Annotated[list[Track], OneOrMany, Distinct] = ["classic"]
     families: Annotated[list[Family], OneOrMany, Distinct, Field(min_length=1)] = [*FAMILIES]
     difficulties: Difficulties = ["easy", "medium", "hard"]
     seeds: Seeds = list(range(1, 11))
@@ -150,7 +150,7 @@ class StudySettings(Section):
     def plan(self) -> list[PlannedSession]:
         """Every session of the study. A run that stops early leaves the models level."""
         prompt = read_prompt(self.prompt) if self.prompt else None
-        models = {alias: self._with_defaults(model) for alias, model in self.models.items()}
+        models = {alias: self.with_defaults(model) for alias, model in self.models.items()}
         repeats = range(1, self.repeats + 1)
         return [
             plan_session(
@@ -172,7 +172,8 @@ class StudySettings(Section):
             )
         ]
 
-    def _with_defaults(self, model: ModelSettings) -> ModelSettings:
+    def with_defaults(self, model: ModelSettings) -> ModelSettings:
+        """The model, with the study's values where it sets none of its own."""
         names = ("temperature", "reasoning_effort", "max_tokens")
         unset = {name: getattr(self, name) for name in names if getattr(model, name) is None}
         return model if model.function else model.model_copy(update=unset)

@@ -66,12 +66,15 @@ class PlannedSession:
         return f"{self.alias}: {task}, {spec.condition}, repeat {spec.repeat}"
 
     def hides_cost(self, usage: Usage, stop_reason: str) -> bool:
-        """Whether a reply came without token counts, from a model that may charge for it."""
-        prices = self.settings.prices
-        local = self.spec.provider in ("mock", "python")
-        free = local or (prices and not prices.input + prices.output)
-        # A blocked prompt may really have used nothing.
-        return not free and usage == Usage() and stop_reason != "blocked"
+        return hides_cost(self.settings, usage, stop_reason)
+
+    @property
+    def key(self) -> str:
+        return self.spec.key
+
+    @property
+    def address(self) -> str | None:
+        return self.settings.base_url
 
     @property
     def label(self) -> str:
@@ -87,6 +90,14 @@ class PlannedSession:
         spec, folder = self.spec, re.sub(r"^\.|[^A-Za-z0-9._+-]", "_", self.alias)[:80]
         task = f"{spec.family or ''}_{spec.difficulty}_s{spec.seed}".lstrip("_")
         return f"{folder}/{task}_{spec.condition}_r{spec.repeat}_{spec.key[:12]}"
+
+
+def hides_cost(settings: ModelSettings, usage: Usage, stop_reason: str) -> bool:
+    """Whether a reply came without token counts, from a model that may charge for it."""
+    prices = settings.prices
+    free = not settings.is_served or (prices and not prices.input + prices.output)
+    # A blocked prompt may really have used nothing.
+    return not free and usage == Usage() and stop_reason != "blocked"
 
 
 def spec_key(fields: dict[str, object]) -> str:
@@ -121,7 +132,7 @@ def plan_session(
         track="design" if family else "classic",
         provider=settings.provider,
         model=model,
-        server=_server(settings.base_url),
+        server=server_name(settings.base_url),
         temperature=None if settings.temperature is None else float(settings.temperature),
         reasoning_effort=settings.reasoning_effort,
         max_tokens=settings.max_tokens,
@@ -166,7 +177,7 @@ def session_prompt(
     return make_design_prompt(design_level(family, difficulty), limits, condition, template)
 
 
-def _server(base_url: str | None) -> str | None:
+def server_name(base_url: str | None) -> str | None:
     if base_url is None:
         return None
     parts = urlsplit(base_url)

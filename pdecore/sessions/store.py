@@ -5,12 +5,25 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pdecore.sessions.journal import Journal, Record, read_header, read_journal
-from pdecore.sessions.spec import PlannedSession, spec_key
+from pdecore.sessions.spec import spec_key
 
 RENAMES = "renames.jsonl"
+
+
+class Planned(Protocol):
+    """Whatever keeps a journal."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def stem(self) -> str: ...
+    @property
+    def alias(self) -> str: ...
+    @property
+    def address(self) -> str | None: ...
 
 
 class _Name(NamedTuple):
@@ -27,7 +40,7 @@ _CLAIMS: tuple[Callable[[_Name, _Name], bool], ...] = (
 )
 
 
-def locate_journals(plan: Sequence[PlannedSession], folder: str | Path) -> list[Path]:
+def locate_journals(plan: Sequence[Planned], folder: str | Path) -> list[Path]:
     """Each session's journal: the one it has, or else the path at which it will be written."""
     folder = Path(folder)
     renames = _read_renames(folder)
@@ -40,7 +53,7 @@ def locate_journals(plan: Sequence[PlannedSession], folder: str | Path) -> list[
     found: dict[int, Path] = {}
     for claims in _CLAIMS:
         for index, session in enumerate(plan):
-            journals, now = unclaimed.get(session.spec.key, {}), _name(session)
+            journals, now = unclaimed.get(session.key, {}), _name(session)
             matches = [p for p, names in journals.items() if any(claims(now, n) for n in names)]
             if matches and index not in found:
                 found[index] = _furthest(matches)
@@ -53,7 +66,7 @@ def locate_journals(plan: Sequence[PlannedSession], folder: str | Path) -> list[
 
 
 def remember_renames(
-    plan: Sequence[PlannedSession], journals: Sequence[Journal], folder: str | Path
+    plan: Sequence[Planned], journals: Sequence[Journal], folder: str | Path
 ) -> None:
     """Note each new alias or port, so that the other of the two may change next."""
     known = _read_renames(Path(folder))
@@ -65,8 +78,8 @@ def remember_renames(
                 stream.write(json.dumps({"first": first, "now": now}) + "\n")
 
 
-def _name(session: PlannedSession) -> _Name:
-    return _Name(session.alias, session.settings.base_url)
+def _name(session: Planned) -> _Name:
+    return _Name(session.alias, session.address)
 
 
 def _first_name(header: Record) -> _Name:

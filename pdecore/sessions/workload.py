@@ -1,20 +1,13 @@
-"""What a build must know of a study's sessions before any job starts.
+"""What a build must know of a study's sessions before any job starts."""
 
-Journals cannot be a rule's outputs, which Snakemake deletes, nor its inputs, since they may not
-exist yet. A receipt of their hashes tells the rule when to run again instead.
-"""
-
-import hashlib
-import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from pdecore import layout
 from pdecore.errors import PdecoreError
-from pdecore.hashing import sha256_file
 from pdecore.provenance.lineage import Origin, relative
 from pdecore.providers import require_keys
+from pdecore.sessions import receipts
 from pdecore.sessions.agents import source_file
 from pdecore.sessions.journal import read_journal
 from pdecore.sessions.settings import StudySettings
@@ -51,15 +44,10 @@ class Workload:
 
     @cached_property
     def token(self) -> str:
-        """The last build's token while the journals are as it left them, else a new one."""
-        receipt, hashes = _read_receipt(), self._hashes()
-        if receipt.get("journals") == hashes:
-            return str(receipt.get("token"))
-        return hashlib.sha256(json.dumps([receipt.get("token"), hashes]).encode()).hexdigest()
+        return receipts.token(layout.SESSION_RECEIPT, self.journals)
 
     def write_receipt(self, token: str, path: str | Path) -> None:
-        receipt = {"token": token, "journals": self._hashes()}
-        Path(path).write_text(json.dumps(receipt, indent=1) + "\n", encoding="utf-8")
+        receipts.write(Path(path), token, self.journals)
 
     def require_keys(self) -> None:
         require_keys(session.settings for session, _ in self.missing)
@@ -85,13 +73,3 @@ class Workload:
             for path, origin in origins.items()
             if path in derived
         }
-
-    def _hashes(self) -> dict[str, str | None]:
-        return {relative(p): sha256_file(p) if p.exists() else None for p in self.journals}
-
-
-def _read_receipt() -> dict[str, Any]:
-    try:
-        return dict(json.loads(layout.SESSION_RECEIPT.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}

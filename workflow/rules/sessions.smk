@@ -1,6 +1,6 @@
 from pdecore.sessions.settings import StudySettings
 
-SESSION_LOGS = [layout.SESSION_LOGS] if settings.models else []
+SESSION_LOGS = [layout.SESSION_LOGS] if settings.models and settings.tracks else []
 
 
 onstart:
