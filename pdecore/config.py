@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from pdecore.errors import PdecoreError, describe_invalid
 from pdecore.numerics.design.levels import (
@@ -14,9 +14,10 @@ from pdecore.numerics.design.levels import (
     HELD_OUT_SEEDS,
     design_level,
 )
+from pdecore.providers.settings import ModelSettings
 from pdecore.schema import AnyCase, Difficulties, Distinct, OneOrMany, Section, Seeds
 from pdecore.sessions.settings import StudySettings, held_out
-from pdecore.solver_settings import SolverSettings
+from pdecore.solver_settings import SolverSettings, spelt
 
 
 class ControlSettings(Section):
@@ -66,6 +67,25 @@ class Settings(StudySettings):
     solvers: SolverSettings = Field(default_factory=SolverSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
     deposit: DepositSettings = Field(default_factory=DepositSettings)
+
+    @model_validator(mode="after")
+    def _backbones_are_models(self) -> Self:
+        for name, search in self.solvers.searches.items():
+            try:
+                if not self.models:
+                    raise PdecoreError("a backbone is an alias under `models`, which is empty")
+                for alias in search.backbones:
+                    spelt("model", alias, list(self.models))
+            except PdecoreError as error:
+                raise PdecoreError(f"solvers.searches.{name}.backbones: {error}") from None
+        return self
+
+    @property
+    def backbones(self) -> dict[str, ModelSettings]:
+        """The models that some solver search names."""
+        searches = self.solvers.searches.values()
+        named = {alias.strip().lower() for search in searches for alias in search.backbones}
+        return {a: self.with_defaults(m) for a, m in self.models.items() if a.lower() in named}
 
 
 def has_settings(path: str) -> bool:

@@ -28,13 +28,20 @@ LOGS = RESULTS / "logs"
 
 SOLVER_RECORDS = Path("archive/solvers")
 SOLVER_PUBLISHED = SOLVER_RECORDS / "published.csv"
+SEARCH_JOURNALS = Path("archive/searches")
 SOLVER_MANUSCRIPT = Path("paper-solvers")
 SOLVER_MANIFEST = Path("provenance/solvers-manifest.json")
 SOLVER_RESULTS = RESULTS / "solvers"
 SOLVER_DATA = SOLVER_RESULTS / "data"
 SOLVER_CHECKPOINTS = SOLVER_RESULTS / "checkpoints"
+SEARCH_WEIGHTS = SOLVER_RESULTS / "candidates"
+SEARCH_RECEIPT = SOLVER_RESULTS / "receipt.json"
 
 PACKAGE = Path(__file__).parent
+
+
+def search_journals() -> list[Path]:
+    return sorted(SEARCH_JOURNALS.rglob("[!.]*.jsonl"))
 
 
 def table(name: str) -> str:

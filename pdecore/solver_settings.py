@@ -1,15 +1,16 @@
 """The `solvers:` section of the config. It stands outside `pdecore.solvers`, which is optional."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pdecore import layout
 from pdecore.errors import PdecoreError, unknown_name
+from pdecore.providers.settings import function_name
 from pdecore.schema import AnyCase, Distinct, OneOrMany, Section
 
 # The rules are declared from these names. A test holds them to the subpackage's own.
@@ -28,31 +29,69 @@ METHODS = ("copy", "zero", "GNOT", "Transolver", "Transolver++", "LNO", "AMG", "
 
 _EXTRA = ("h5py", "neuralop", "ot", "psutil", "torch")
 _DEFAULT_CAP_GB = {"small": 3.0, "paper": 16.0}
+_DEFAULT_TIME_LIMIT_S = {"small": 300.0, "paper": 172_800.0}
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
+_NAME_RULE = "takes a letter, then up to 39 of a-z, 0-9, - and _"
+
+# The keys that the baselines do not depend on.
+SEARCH_KEYS = {"searches", "sandbox", "time_limit_s", "scratch_gb"}
+NO_SANDBOX = "unsafe-none"
+
+
+def spelt(kind: str, name: str, known: Sequence[str]) -> str:
+    """The one of `known` that `name` stands for, in any letter case."""
+    for choice in known:
+        if choice.lower() == name.strip().lower():
+            return choice
+    raise PdecoreError(unknown_name(kind, name, known))
 
 
 def _one_of(kind: str, known: Sequence[str]) -> AfterValidator:
-    def spelt(name: str) -> str:
-        for choice in known:
-            if choice.lower() == name.strip().lower():
-                return choice
-        raise PdecoreError(unknown_name(kind, name, known))
-
-    return AfterValidator(spelt)
+    return AfterValidator(lambda name: spelt(kind, name, known))
 
 
 def _own_data(paths: dict[str, Path]) -> dict[str, Path]:
     taken = {name.lower() for name in DATASETS}
     for name, path in paths.items():
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
-            raise PdecoreError(
-                f"{name!r} names a folder, so it takes a letter, then up to 39 of a-z, 0-9, - and _"
-            )
+        if not _NAME.fullmatch(name):
+            raise PdecoreError(f"{name!r} names a folder, so it {_NAME_RULE}")
         if name.lower() in taken:
             raise PdecoreError(f"{name!r} is the name of another dataset")
         if re.search("[{}]", str(path)):
             raise PdecoreError(f"Snakemake takes the braces in {str(path)!r} for a wildcard")
         taken.add(name.lower())
     return {name: path.expanduser() for name, path in paths.items()}
+
+
+def _named_searches(written: object) -> object:
+    if not written:
+        return {}
+    if not isinstance(written, Mapping) or not all(
+        isinstance(entry, Mapping | SearchSettings) for entry in written.values()
+    ):
+        example = "main: {backbones: [my-gpt], datasets: [MixedParam]}"
+        raise PdecoreError(f"should map names to settings, as in {example}")
+    for name in map(str, written):
+        if not _NAME.fullmatch(name):
+            raise PdecoreError(f"{name!r} names a search, so it {_NAME_RULE}")
+    return written
+
+
+Names = Annotated[list[str], OneOrMany, Distinct]
+
+
+class SearchSettings(Section):
+    """Each backbone designs a solver for each dataset. See docs/solver-search.md."""
+
+    backbones: Annotated[Names, Field(min_length=1)]
+    datasets: Annotated[Names, Field(min_length=1)]
+    agent: Annotated[str, BeforeValidator(function_name)] | None = None
+    rounds: int = Field(5, ge=1, le=200)
+    retries: int = Field(2, ge=0, le=10)
+    repeats: int = Field(1, ge=1, le=100)
+    control: bool = True
+    test_curve: bool = False
+    transfer: Names = []
 
 
 class SolverSettings(Section):
@@ -69,6 +108,31 @@ class SolverSettings(Section):
     memory_cap_gb: float | None = Field(None, gt=0, allow_inf_nan=False)
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
     workers: int = Field(2, ge=1)
+    searches: Annotated[dict[str, SearchSettings], BeforeValidator(_named_searches)] = {}
+    sandbox: Annotated[Literal["bubblewrap", "unsafe-none"], AnyCase] = "bubblewrap"
+    time_limit_s: float | None = Field(None, gt=0, allow_inf_nan=False)
+    scratch_gb: float = Field(1.0, ge=0.001, allow_inf_nan=False)
+
+    @model_validator(mode="after")
+    def _searches_have_baselines(self) -> Self:
+        scored = {name.lower() for name in self.files}
+        for name, search in self.searches.items():
+            for written in (*search.datasets, *search.transfer):
+                if written.strip().lower() not in scored:
+                    try:
+                        dataset = spelt("dataset", written, [*DATASETS, *self.own_data])
+                    except PdecoreError as error:
+                        raise PdecoreError(f"searches.{name}: {error}") from None
+                    raise PdecoreError(f"searches.{name}: add {dataset} to solvers.datasets")
+        return self
+
+    @property
+    def candidate_seconds(self) -> float:
+        return self.time_limit_s or _DEFAULT_TIME_LIMIT_S[self.scale]
+
+    @property
+    def agent_functions(self) -> list[str]:
+        return [search.agent for search in self.searches.values() if search.agent]
 
     @property
     def cap_bytes(self) -> int:

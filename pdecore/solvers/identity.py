@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pdecore.hashing import sha256_file
+from pdecore.solver_settings import SolverSettings
 from pdecore.solvers.data.catalogue import SPLITS
+from pdecore.solvers.data.checking import check_dataset
 from pdecore.solvers.data.info import DatasetInfo
 from pdecore.solvers.data.reading import Dataset, open_dataset
 
@@ -21,6 +23,16 @@ class Source:
     sha256: str
     samples: dict[str, int]
     points: tuple[int, int]  # the fewest and the most in a sample
+
+
+def describe_sources(settings: SolverSettings, root: Path) -> list[Source]:
+    """Every configured dataset. A user's files are checked first."""
+    for path in settings.own_data.values():
+        check_dataset(root / path)
+    return [
+        describe(name, "own" if name in settings.own_data else settings.scale, root / path)
+        for name, path in settings.files.items()
+    ]
 
 
 def describe(name: str, scale: str, path: Path) -> Source:

@@ -6,8 +6,7 @@ from typing import Any
 
 from pdecore import layout
 from pdecore.solver_settings import SolverSettings
-from pdecore.solvers.data.checking import check_dataset
-from pdecore.solvers.identity import describe
+from pdecore.solvers.identity import describe_sources
 from pdecore.solvers.methods import baseline
 from pdecore.solvers.pairs import Pair, raise_errors
 from pdecore.solvers.records import Record
@@ -16,12 +15,7 @@ from pdecore.solvers.training.capped import run_tasks
 
 def run_study(settings: SolverSettings, cores: int = 1, root: Path = Path()) -> dict[str, Any]:
     """Everything that the tables, the pictures and the paper are made from."""
-    for path in settings.own_data.values():
-        check_dataset(root / path)
-    sources = [
-        describe(name, "own" if name in settings.own_data else settings.scale, root / path)
-        for name, path in settings.files.items()
-    ]
+    sources = describe_sources(settings, root)
     methods = [baseline(name, settings.scale, settings.epochs) for name in settings.scored_methods]
     pairs = [
         Pair(

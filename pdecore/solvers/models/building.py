@@ -8,8 +8,11 @@ from torch import nn
 from pdecore.solvers.models.amg import Amg
 from pdecore.solvers.models.fno import Fno
 from pdecore.solvers.models.gnot import Gnot
+from pdecore.solvers.models.layers import count_parameters
 from pdecore.solvers.models.lno import Lno
 from pdecore.solvers.models.transolver import Transolver
+
+__all__ = ["build_network", "count_parameters"]
 
 
 def build_network(
@@ -25,8 +28,3 @@ def build_network(
         "FNO": partial(Fno, axes=dimensions),
     }
     return makers[name](inputs, outputs, **size)
-
-
-def count_parameters(model: nn.Module) -> int:
-    """A complex weight counts twice."""
-    return sum(p.numel() * (1 + p.is_complex()) for p in model.parameters())

@@ -44,3 +44,8 @@ def split_heads(x: Tensor, heads: int) -> Tensor:
 
 def merge_heads(x: Tensor) -> Tensor:
     return x.transpose(1, 2).flatten(2)
+
+
+def count_parameters(model: nn.Module) -> int:
+    """A complex weight counts twice."""
+    return sum(p.numel() * (1 + p.is_complex()) for p in model.parameters())

@@ -1,0 +1,57 @@
+"""The files that a sandbox is given."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+from filelock import FileLock
+
+from pdecore.solvers.data.reading import open_dataset, text_attribute
+from pdecore.solvers.data.shapes import ARRAYS
+
+
+def training_copy(source: Path, copy: Path) -> Path:
+    """Write the training split alone, by value, so that no link or extra array comes with it."""
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(copy.with_suffix(".lock")):
+        if not copy.exists():
+            draft = copy.with_suffix(".draft")
+            with open_dataset(source) as dataset, h5py.File(draft, "w", locking=False) as file:
+                file.attrs["format_version"] = dataset.file.attrs["format_version"]
+                file.attrs["info"] = dataset.info.model_dump_json()
+                for name, trajectory in dataset.file["train"].items():
+                    group = file.create_group(f"train/{name}")
+                    group.attrs["subset"] = text_attribute(trajectory, "subset")
+                    for array in ARRAYS.keys() & trajectory.keys():
+                        group[array] = trajectory[array][()]
+            draft.replace(copy)
+    return copy
+
+
+@contextmanager
+def staged(folder: Path, texts: Mapping[str, str]) -> Iterator[dict[str, Path]]:
+    """`texts` as files in `folder`, which is emptied first, since a killed run leaves it."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        yield {name: folder / name for name in texts}
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def keep(chunks: Iterator[bytes], path: Path) -> None:
+    """A killed run leaves the old file or the new one."""
+    draft = path.with_suffix(".draft")
+    try:
+        with draft.open("wb") as stream:
+            stream.writelines(chunks)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
