@@ -2,7 +2,9 @@ from functools import cache
 
 from pdecore.provenance.imports import code_behind
 from pdecore.provenance.interpreter import make_interpreter_shell_safe
-from pdecore.provenance.lineage import trace
+from pdecore.provenance.lineage import files_under, trace
+from pdecore.sessions import receipts
+from pdecore.sessions.agents import source_file
 from pdecore.sessions.workload import Workload
 
 make_interpreter_shell_safe()
@@ -45,6 +47,20 @@ def solver_code(script):
         return code(script)
 
     return find
+
+
+def search_sources(wildcards):
+    """What no import leads to: the prompts, the sandbox's own code, and users' functions."""
+    with exit_on_error():
+        functions = [model.function for model in settings.backbones.values()]
+        own = map(source_file, filter(None, functions + settings.solvers.agent_functions))
+        inside = code_behind(layout.PACKAGE / "solvers" / "sandbox" / "warden.py")
+        return files_under(layout.PACKAGE / "solvers" / "search" / "wording", *inside, *own)
+
+
+@cache
+def search_token():
+    return receipts.token(layout.SEARCH_RECEIPT, layout.search_journals())
 
 
 def solver_origins(wildcards):

@@ -1,5 +1,6 @@
 from pdecore.provenance.git import git_state
 from pdecore.provenance.lineage import files_under
+from pdecore.solver_settings import SEARCH_KEYS
 
 SOLVER_TABLES = {name: layout.table(name) for name in ("solvers", "solver_summary", "solver_jobs")}
 SOLVER_FIGURES = {name: layout.figure(f"solver-{name}") for name in ("skill", "rollouts")}
@@ -38,9 +39,32 @@ rule train_solvers:
         ENVIRONMENT
     threads: settings.solvers.workers
     params:
-        settings=settings.solvers.model_dump(mode="json"),
+        settings=settings.solvers.model_dump(mode="json", exclude=SEARCH_KEYS),
     script:
         "../scripts/train_solvers.py"
+
+
+rule search_solvers:
+    """Play the rounds that have no record, then test. The journals in archive/ are no output."""
+    input:
+        code=solver_code("search_solvers"),
+        sources=search_sources,
+        data=list(settings.solvers.files.values()),
+    output:
+        searches=layout.SOLVER_RESULTS / "searches.json",
+        receipt=layout.SEARCH_RECEIPT,
+    log:
+        layout.log("search_solvers"),
+    conda:
+        ENVIRONMENT
+    threads: settings.solvers.workers
+    params:
+        settings=settings.solvers.model_dump(mode="json"),
+        models={alias: model.public() for alias, model in settings.backbones.items()},
+        spending_cap=settings.spending_cap,
+        journals=lambda wildcards: search_token(),
+    script:
+        "../scripts/search_solvers.py"
 
 
 rule report_solvers:

@@ -1,0 +1,191 @@
+"""What a search's journal holds, and how it is read. docs/solver-search.md lists the lines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from pdecore.errors import PdecoreError, describe_invalid
+from pdecore.providers import Completion, Usage
+from pdecore.sessions.journal import Journal
+from pdecore.solvers.sandbox.runner import Outcome
+from pdecore.solvers.search.candidate import Files, changed_files
+
+SEARCH_FORMAT = 1
+
+
+class Header(BaseModel):
+    search_format: int
+    alias: str
+    spec: dict[str, Any]
+    starter: dict[str, str]
+
+
+class Request(BaseModel):
+    """`turn` counts the search's calls from 1."""
+
+    round: int
+    turn: int
+    role: str
+    system: str
+    prompt: str
+
+
+class Answer(BaseModel):
+    turn: int
+    completion: Completion
+
+
+class Trial(BaseModel):
+    """One candidate, trained and validated. A stage that was not reached is None."""
+
+    round: int
+    files: dict[str, str]
+    refusal: str | None = None
+    training: Outcome | None = None
+    validation: Outcome | None = None
+    data_sha256: str
+
+    @property
+    def failure(self) -> str | None:
+        stages = {"training": self.training, "validation": self.validation}
+        failed = (f"{name}: {o.failure}" for name, o in stages.items() if o and o.failure)
+        return self.refusal or next(failed, None)
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """On the validation split. Empty after a failure."""
+        return (self.validation and self.validation.scores) or {}
+
+    @property
+    def rmse(self) -> float | None:
+        return self.scores.get("rmse")
+
+    @property
+    def log(self) -> str:
+        return "".join(stage.log for stage in self.stages)
+
+    @property
+    def stages(self) -> list[Outcome]:
+        return [stage for stage in (self.training, self.validation) if stage]
+
+
+class Verdict(BaseModel):
+    """The line that ends a round."""
+
+    round: int
+    strategy: str
+    failure: str | None
+
+
+class Commit(BaseModel):
+    """The choice after so many `rounds`, written before its test."""
+
+    rounds: int
+    round: int | None
+
+
+class Test(BaseModel):
+    round: int
+    outcome: Outcome
+    retraining: Outcome | None = None
+    """Where the validated weights were no longer on the disk."""
+    data_sha256: str
+
+
+class Transfer(BaseModel):
+    round: int
+    data: str
+    trial: Trial
+    test: Outcome | None
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    strategy: str
+    failure: str | None
+    trials: Sequence[Trial]
+    parent: int | None
+    """The round whose files it started from: the best so far, or None for the starter."""
+    parent_files: Files
+
+    @property
+    def result(self) -> Trial | None:
+        """Its validated trial; the best, if there are several."""
+        return best_trial(self.trials)
+
+    @property
+    def rmse(self) -> float | None:
+        return self.result.rmse if self.result else None
+
+    @property
+    def changed(self) -> list[str]:
+        shown = self.result or (self.trials[-1] if self.trials else None)
+        return changed_files(self.parent_files, shown.files) if shown else []
+
+
+def best_trial(trials: Sequence[Trial]) -> Trial | None:
+    return min((t for t in trials if t.rmse is not None), key=lambda t: t.rmse or 0, default=None)
+
+
+def best_round(rounds: Sequence[Round]) -> Round | None:
+    """The lowest validation RMSE. Of equals, the earliest."""
+    return min((r for r in rounds if r.rmse is not None), key=lambda r: r.rmse or 0, default=None)
+
+
+Entry = TypeVar("Entry", bound=BaseModel)
+
+
+class SearchRecord:
+    """A journal's lines, by their type. A line's `type` is its class's name in lower case."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self._read: dict[type, list[Any]] = defaultdict(list)
+        if journal.records and (found := journal.header.get("search_format")) != SEARCH_FORMAT:
+            raise PdecoreError(
+                f"{journal.path} has search format {found}; this release reads {SEARCH_FORMAT}"
+            )
+
+    def add(self, entry: BaseModel) -> None:
+        self.journal.append(type(entry).__name__.lower(), **entry.model_dump())
+
+    def all(self, kind: type[Entry], **fields: object) -> list[Entry]:
+        read = self._read[kind]
+        lines = self.journal.of_type("session" if kind is Header else kind.__name__.lower())
+        try:
+            read += [kind.model_validate(line) for line in lines[len(read) :]]
+        except ValidationError as error:
+            field, reason = next(describe_invalid(error))
+            raise PdecoreError(
+                f"{self.journal.path}: a line of type {kind.__name__.lower()} is damaged "
+                f"({field} {reason}); restore the file, or move it away to search anew"
+            ) from None
+        return [e for e in read if all(getattr(e, name) == v for name, v in fields.items())]
+
+    def first(self, kind: type[Entry], **fields: object) -> Entry | None:
+        return next(iter(self.all(kind, **fields)), None)
+
+    @property
+    def usage(self) -> Usage:
+        return sum((answer.completion.usage for answer in self.all(Answer)), Usage())
+
+    def rounds(self) -> list[Round]:
+        """The finished ones."""
+        rounds: list[Round] = []
+        for number, verdict in enumerate(self.all(Verdict), start=1):
+            if verdict.round != number:
+                raise PdecoreError(f"{self.journal.path}: round {number} is missing; restore it")
+            parent = best_round(rounds)
+            trials, files = self.all(Trial, round=number), self.files_after(rounds)
+            origin = parent.number if parent else None
+            rounds.append(Round(number, verdict.strategy, verdict.failure, trials, origin, files))
+        return rounds
+
+    def files_after(self, rounds: Sequence[Round]) -> Files:
+        """What the next round starts from."""
+        best = best_round(rounds)
+        return best.result.files if best and best.result else self.all(Header)[0].starter
