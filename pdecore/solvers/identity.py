@@ -23,6 +23,7 @@ class Source:
     sha256: str
     samples: dict[str, int]
     points: tuple[int, int]  # the fewest and the most in a sample
+    grids: tuple[tuple[int, ...], ...] = ()  # of the training split
 
 
 def describe_sources(settings: SolverSettings, root: Path) -> list[Source]:
@@ -47,7 +48,8 @@ def describe(name: str, scale: str, path: Path) -> Source:
         samples = {split: len(dataset.split(split)) for split in SPLITS}
         sizes = {shape[0] for split in SPLITS for shape in dataset.split(split).shapes}
         points = min(sizes), max(sizes)
-        return Source(name, scale, path, dataset.info, identity, sha256, samples, points)
+        grids = tuple(sorted({grid for *_, grid in dataset.split("train").shapes if grid}))
+        return Source(name, scale, path, dataset.info, identity, sha256, samples, points, grids)
 
 
 def _plan(dataset: Dataset) -> str:

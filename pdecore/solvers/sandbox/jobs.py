@@ -8,6 +8,7 @@ import io
 import json
 import os
 import platform
+import re
 import shutil
 import sys
 import traceback
@@ -28,6 +29,7 @@ from pdecore.solvers.training.batches import TrainingSet
 from pdecore.solvers.training.device import Device
 from pdecore.solvers.training.trainer import Epoch, train
 
+_PLUMBING = re.compile(r"pdecore/solvers/(sandbox|training)/|nn/modules/module\.py|<frozen ")
 _NO_FILES = "a candidate sees its own files and the installed libraries, and no held-out data"
 _NO_WRITING = "a candidate may write only to the temporary folder, and only while it trains"
 _NO_NETWORK = "a candidate has no network"
@@ -66,7 +68,7 @@ class Jobs:
             with self.device.limited():
                 job(self.task.design, channel)
         except BaseException as error:
-            traceback.print_exc()
+            _print_traceback(error)
             if isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.ENOMEM:
                 _send(channel, kind="memory")
             else:
@@ -144,6 +146,13 @@ def _import_baselines() -> None:
 def _send(channel: BufferedRWPair, **message: object) -> None:
     channel.write(json.dumps(message).encode() + b"\n")
     channel.flush()
+
+
+def _print_traceback(error: BaseException) -> None:
+    """Without the frames that every call passes, since a debugger reads only the log's end."""
+    found = traceback.TracebackException.from_exception(error)
+    found.stack[:] = [frame for frame in found.stack if not _PLUMBING.search(frame.filename)]
+    found.print()
 
 
 def _describe(error: BaseException) -> str:

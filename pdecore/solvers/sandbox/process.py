@@ -21,6 +21,8 @@ from pdecore.solvers.sandbox.task import Limits
 _CHUNK = 1 << 16
 _LONGEST_MESSAGE = 4 << 20
 _WARDEN_SECONDS = 600
+# Starting a process for each sample is the harness's choice, so that time is not the candidate's.
+_SECONDS_A_START = 0.25
 
 
 class SandboxError(PdecoreError):
@@ -47,6 +49,7 @@ class Sandbox:
         self.printed = bytearray()
         self.peak_bytes = 0
         self.machine = ""
+        self._last_printed = bytearray()
 
     def __enter__(self) -> Self:
         self._control, far_end = socket.socketpair()
@@ -70,6 +73,7 @@ class Sandbox:
             self.__exit__()
             raise
         self.started = time.monotonic()
+        self.deadline = self.started + self.limits.seconds
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -86,6 +90,8 @@ class Sandbox:
     @contextmanager
     def child(self) -> Iterator["Child"]:
         """A fresh process, which ends with the block."""
+        self.deadline += _SECONDS_A_START
+        before = len(self.printed)
         with Child(self) as child:
             with suppress(OSError):  # Its silence is reported below.
                 socket.send_fds(self._control, [b"+"], [end.fileno() for end in child.far_ends])
@@ -101,6 +107,10 @@ class Sandbox:
                 self._control.sendall(b"-")
             report = self._hear()
             child.drain_log()
+        # One warning, repeated by every process, must not fill the log.
+        if (printed := self.printed[before:]) == self._last_printed:
+            del self.printed[before:]
+        self._last_printed = printed
         self.peak_bytes = max(self.peak_bytes, report["peak_bytes"])
         if not confined and isinstance(failure, _EndedError) and not report["overrun"]:
             raise SandboxError(f"cannot confine a process: {_last_line(self.log)}")
@@ -211,7 +221,7 @@ class Child:
                 raise CancelledError("stopped")
             if len(self._sandbox.printed) > self._limits.log_bytes:
                 raise CandidateError(f"printed more than {self._limits.log_bytes:,} bytes")
-            if time.monotonic() - self._sandbox.started > self._limits.seconds:
+            if time.monotonic() > self._sandbox.deadline:
                 raise CandidateError(f"ran past the time limit of {self._limits.seconds:g} s")
             if self._channel in ready:
                 return

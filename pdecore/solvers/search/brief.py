@@ -9,6 +9,8 @@ from pdecore.solvers.sandbox.task import Limits
 from pdecore.solvers.search.configuration import OPTIMIZERS, SCHEDULERS
 from pdecore.solvers.search.texts import text
 
+_GRIDS_NAMED = 9
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -40,12 +42,15 @@ def write_brief(source: Source, budget: Recipe, limits: Limits) -> Brief:
 def _describe(source: Source) -> str:
     info, (fewest, most) = source.info, source.points
     points = f"{most}" if fewest == most else f"{fewest} to {most}"
+    grids = ", ".join(map(str, source.grids[:_GRIDS_NAMED]))
+    others = " and others" if source.grids[_GRIDS_NAMED:] else ""
     lines = [
         f"{info.name}. {info.description}".strip(),
         f"- {source.samples['train']} training and {source.samples['validation']} validation "
         f"samples, each of P = {points} points {'on a grid' if info.is_grid else 'in no order'}.",
         f"- d = {info.dimensions}, C_in = {info.input_channels}, C_out = {info.output_channels}, "
         f"K = {info.conditioning_size}.",
+        *([f"- In training, `grid_shape` takes the values {grids}{others}."] if grids else []),
         *(f"- {remark}" for remark in _remarks(info)),
     ]
     return "\n".join(lines)
