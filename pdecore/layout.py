@@ -34,6 +34,7 @@ SOLVER_MANIFEST = Path("provenance/solvers-manifest.json")
 SOLVER_RESULTS = RESULTS / "solvers"
 SOLVER_DATA = SOLVER_RESULTS / "data"
 SOLVER_CHECKPOINTS = SOLVER_RESULTS / "checkpoints"
+SOLVER_SITE_DATA = SOLVER_RESULTS / "site.json"
 SEARCH_WEIGHTS = SOLVER_RESULTS / "candidates"
 SEARCH_RECEIPT = SOLVER_RESULTS / "receipt.json"
 

@@ -14,7 +14,7 @@ _READER = "markdown-raw_tex-raw_html-auto_identifiers"
 
 
 def convert(markdown: Path, target: Path, manuscript: Path, templates: Path | None = None) -> None:
-    """Write `target`, a .tex or .typ file, with the references and templates in `manuscript`."""
+    """Write `target`, .tex or .typ, with the references, filters and templates in `manuscript`."""
     templates = templates or manuscript / "templates"
     done = subprocess.run(
         [
@@ -23,6 +23,7 @@ def convert(markdown: Path, target: Path, manuscript: Path, templates: Path | No
             f"--to={_FORMATS[target.suffix]}",
             f"--template={templates / f'article{target.suffix}'}",
             f"--lua-filter={templates / 'references.lua'}",
+            *(f"--lua-filter={path}" for path in sorted(manuscript.glob("[!.]*.lua"))),
             "--citeproc",
             f"--bibliography={manuscript / 'references.bib'}",
             f"--lua-filter={templates / 'floats.lua'}",

@@ -15,6 +15,7 @@ rule write_site:
         validation=layout.VALIDATION,
         tables=[layout.table(name) for name in SITE_TABLES],
         sessions=SESSION_LOGS,
+        solvers=layout.SOLVER_SITE_DATA if settings.solvers.searches else [],
         static=files_under(layout.PACKAGE / "reporting" / "site" / "static"),
         code=code("write_site"),
     output:

@@ -2,8 +2,14 @@ from pdecore.provenance.git import git_state
 from pdecore.provenance.lineage import files_under
 from pdecore.solver_settings import SEARCH_KEYS
 
-SOLVER_TABLES = {name: layout.table(name) for name in ("solvers", "solver_summary", "solver_jobs")}
-SOLVER_FIGURES = {name: layout.figure(f"solver-{name}") for name in ("skill", "rollouts")}
+SOLVER_TABLES = {
+    name: layout.table(name)
+    for name in ("solvers", "solver_summary", "solver_jobs", "solver_searches", "solver_rounds")
+}
+SOLVER_FIGURES = {
+    name: layout.figure(f"solver-{name}")
+    for name in ("skill", "rollouts", *(["searches"] if settings.solvers.searches else []))
+}
 SOLVER_SOURCES = [*SOURCES, layout.SOLVER_MANUSCRIPT]
 
 for dataset in settings.solvers.datasets:
@@ -68,14 +74,16 @@ rule search_solvers:
 
 
 rule report_solvers:
-    """Write the study's tables and pictures."""
+    """Write the study's tables and pictures, and the data of its pages on the site."""
     input:
         scores=rules.train_solvers.output[0],
+        searches=rules.search_solvers.output.searches,
         published=layout.SOLVER_PUBLISHED,
         code=solver_code("report_solvers"),
     output:
         **SOLVER_TABLES,
         **SOLVER_FIGURES,
+        site=layout.SOLVER_SITE_DATA,
     log:
         layout.log("report_solvers"),
     conda:
@@ -89,6 +97,7 @@ rule solver_paper:
     input:
         source=files_under(layout.SOLVER_MANUSCRIPT, layout.MANUSCRIPT / "templates"),
         scores=rules.train_solvers.output[0],
+        searches=rules.search_solvers.output.searches,
         summary=SOLVER_TABLES["solver_summary"],
         jobs=SOLVER_TABLES["solver_jobs"],
         published=layout.SOLVER_PUBLISHED,
@@ -115,6 +124,7 @@ rule solver_manifest:
     input:
         outputs=lambda wildcards: list(solver_origins(wildcards)),
         scores=rules.train_solvers.output[0],
+        searches=rules.search_solvers.output.searches,
         code=lambda wildcards: files_under(*SOLVER_SOURCES),
     output:
         layout.SOLVER_MANIFEST,
@@ -125,14 +135,19 @@ rule solver_manifest:
         ENVIRONMENT
     params:
         origins=solver_origins,
-        config=settings.model_dump(mode="json", include={"solvers", "paper"}),
-        git=lambda wildcards: git_state([*SOLVER_SOURCES, layout.SOLVER_RECORDS]),
+        config=settings.model_dump(
+            mode="json",
+            include={"solvers": True, "paper": True, "models": set(settings.backbones)},
+        ),
+        git=lambda wildcards: git_state(
+            [*SOLVER_SOURCES, layout.SOLVER_RECORDS, layout.SEARCH_JOURNALS]
+        ),
     script:
         "../scripts/solver_manifest.py"
 
 
 rule solvers:
-    """Score the solver-design study's baselines, and build results/solvers/paper.pdf."""
+    """Score the solver-design study's baselines and searches, and build results/solvers/paper.pdf."""
     input:
         rules.solver_paper.output,
         rules.report_solvers.output,

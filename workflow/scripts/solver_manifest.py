@@ -12,5 +12,8 @@ with exit_on_error(snakemake.log[0]):
     params, scores = snakemake.params, Path(snakemake.input.scores)
     records = [path for pair in json.loads(scores.read_bytes())["pairs"] for path in pair["files"]]
     params.origins[scores.as_posix()]["inputs"] += records
+    searches = Path(snakemake.input.searches)
+    journals = {run["journal"] for run in json.loads(searches.read_bytes())}
+    params.origins[searches.as_posix()]["inputs"] += sorted(journals)
     manifest = build_manifest(params.origins, snakemake.input.code, params.config, params.git)
     write_manifest(manifest, snakemake.output[0])

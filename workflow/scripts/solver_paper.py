@@ -9,6 +9,7 @@ from pdecore.reporting.pandoc import convert
 from pdecore.reporting.templating import figure_links, fill
 from pdecore.reporting.typesetting import typeset
 from pdecore.solvers.report.facts import collect_facts
+from pdecore.solvers.report.search_facts import collect_search_facts
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -18,6 +19,8 @@ with exit_on_error(snakemake.log[0]):
     study = json.loads(Path(snakemake.input.scores).read_bytes())
     tables = (read_table(snakemake.input[name]) for name in ("summary", "jobs", "published"))
     facts = collect_facts(study, *tables)
+    searches = json.loads(Path(snakemake.input.searches).read_bytes())
+    facts["searches"] = collect_search_facts(study, searches)
     facts["figures"] = figure_links(snakemake.input.figures, markdown.parent)
     markdown.write_text(fill(layout.SOLVER_MANUSCRIPT / "paper.md", facts), encoding="utf-8")
     for target in (tex, typ):

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,4 +15,6 @@ with exit_on_error(snakemake.log[0]):
     controls = ControlSettings.model_validate(snakemake.params.controls)
     results = Results.read(snakemake.input.tables, snakemake.input.validation, controls)
     folder = Path(snakemake.output.index).parent
-    write_site(folder, results, read_runs(snakemake.input.runs), snakemake.params.archives)
+    runs, solvers = read_runs(snakemake.input.runs), snakemake.input.solvers
+    solver_data = json.loads(Path(solvers).read_bytes()) if solvers else None
+    write_site(folder, results, runs, snakemake.params.archives, solver_data)

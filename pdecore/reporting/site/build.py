@@ -1,7 +1,7 @@
 """Write the site: index.html, its assets, and a data file for each page and each run."""
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,14 +36,31 @@ PAGES = (
     Page("compare", "Compare"),
     Page("design", "Design", design_levels),
 )
+SOLVER_PAGES = (Page("solvers", "Solvers"), Page("search"))
 # Each may use those before it.
-_LIBRARIES = ("core", "format", "widgets", "chart", "run-charts", "run-sections", "router")
+_LIBRARIES = (
+    "core",
+    "format",
+    "widgets",
+    "chart",
+    "run-charts",
+    "run-sections",
+    "searches",
+    "router",
+)
 
 
 def write_site(
-    folder: Path, results: Results, runs: Sequence[Run], archives: Iterable[str | Path] = ()
+    folder: Path,
+    results: Results,
+    runs: Sequence[Run],
+    archives: Iterable[str | Path] = (),
+    solver_data: Mapping[str, object] | None = None,
 ) -> None:
-    """`results` are the tables of these `runs`, and `archives` hold their full logs."""
+    """`results` are the tables of these `runs`, and `archives` hold their full logs.
+
+    `solver_data` adds the solver study's pages. It holds their data files, by name.
+    """
     data = folder / "data"
     data.mkdir(parents=True, exist_ok=True)
     details, scripted = RunDetails(results), set()
@@ -56,16 +73,18 @@ def write_site(
     for page in PAGES:
         if page.data:
             write_data(data, page.name, page.data(results))
-    _write_shell(folder)
+    for name, value in (solver_data or {}).items():
+        write_data(data, name, value)
+    _write_shell(folder, PAGES + (SOLVER_PAGES if solver_data else ()))
 
 
-def _write_shell(folder: Path) -> None:
+def _write_shell(folder: Path, pages: Sequence[Page]) -> None:
     styles = sorted(f"styles/{path.name}" for path in STATIC.glob("styles/[!.]*.css"))
-    scripts = [*(f"lib/{name}.js" for name in _LIBRARIES), *(f"pages/{p.name}.js" for p in PAGES)]
+    scripts = [*(f"lib/{name}.js" for name in _LIBRARIES), *(f"pages/{p.name}.js" for p in pages)]
     for name in (*styles, *scripts):
         (folder / "assets" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(STATIC / name, folder / "assets" / name)
     source = (STATIC / "index.html").read_text(encoding="utf-8")
     template = Template(source, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    html = template.render(pages=PAGES, styles=styles, scripts=scripts)
+    html = template.render(pages=pages, styles=styles, scripts=scripts)
     (folder / "index.html").write_bytes(f"{html}\n".encode())

@@ -46,7 +46,7 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float, float]:
     return mean, mean - reach, mean + reach
 
 
-def _skill(rmse: float | None, copied: float | None) -> float:
+def skill(rmse: float | None, copied: float | None) -> float:
     return 1 - rmse / copied if rmse is not None and copied else math.nan
 
 
@@ -60,7 +60,7 @@ def _scores(pair: Row, copied: float) -> Iterator[Row]:
     for test in pair["tests"]:
         rmse = test["scores"]["rmse"]
         note = "diverged" if rmse is None else None
-        for metric, value in (test["scores"] | {"skill": _skill(rmse, copied)}).items():
+        for metric, value in (test["scores"] | {"skill": skill(rmse, copied)}).items():
             found = {"metric": metric, "value": value, "replicate": test["replicate"], "note": note}
             yield _named(pair) | found
 
@@ -78,9 +78,9 @@ def _summary(pair: Row, copied: float) -> Row:
         "rmse": mean,
         "rmse_low": low,
         "rmse_high": high,
-        "skill": _skill(mean, copied),
-        "skill_low": _skill(high, copied),
-        "skill_high": _skill(low, copied),
+        "skill": skill(mean, copied),
+        "skill_low": skill(high, copied),
+        "skill_high": skill(low, copied),
         "learning_rate": first.get("learning_rate"),
         "parameters": first.get("parameters"),
         "note": note,

@@ -3,6 +3,7 @@
 
 {
   const { el, format, widgets, runCharts } = Site;
+  const { folded } = widgets;
   const WORDS = {
     query: "QUERY", predict: "PREDICT", solve: "solve", check: "check",
     term_integrals: "term_integrals", eval_solution: "eval_solution",
@@ -16,8 +17,7 @@
       ["Turns", run.turns],
     ];
     return [
-      el("dl.tiles", {},
-        figures.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)))),
+      widgets.tiles(figures),
       el("div.verdict", {}, widgets.outcome(run), detail.explanation.map((text) => el("p", {}, text))),
     ];
   }
@@ -35,9 +35,6 @@
       el("ol.commands", {}, detail.commands.map(item)),
     ];
   }
-
-  const folded = (title, text) =>
-    text !== "" && el("details", {}, el("summary", {}, title), el("pre", {}, text));
 
   function transcript({ original, prompt, turns }) {
     const item = ({ turn, reply, unread, reasoning, feedback }) =>

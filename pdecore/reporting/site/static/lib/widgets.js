@@ -14,6 +14,14 @@
           el(href ? "a" : "span", { href }, arm.name),
           arm.scripted && [" ", el("span.tag", {}, "scripted")])),
 
+    folded: (title, text) =>
+      text !== "" && el("details", {}, el("summary", {}, title), el("pre", {}, text)),
+
+    /** `figures` are [name, value] pairs. */
+    tiles: (figures) =>
+      el("dl.tiles", {},
+        figures.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)))),
+
     outcome: (run) =>
       el(run.success ? "span.outcome.success" : "span.outcome.failure", {},
         run.success ? "Success" : Site.study.causes[run.cause].label),

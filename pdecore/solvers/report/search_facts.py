@@ -1,0 +1,113 @@
+"""What the study's paper says of the searches."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from pdecore.reporting.markdown import Markdown, text
+from pdecore.reporting.plain_text import printable
+from pdecore.solvers.report.search_tables import compare, yardsticks
+from pdecore.solvers.report.tables import Row
+
+# The site has everything, and the paper as much as stays readable.
+_MOST_LISTED, _ROUNDS_WITH_DIFFS, _DIFF_LINES = 6, 5, 48
+_LINE_LENGTH, _CELL_LENGTH = 66, 110
+
+
+def collect_search_facts(study: Mapping[str, Any], searches: Sequence[Row]) -> Row | None:
+    if not searches:
+        return None
+    agents = [run for run in searches if run["kind"] != "control"]
+    # Entries of the config may share a journal. Its longest run stands for it.
+    by_length = sorted(agents, key=lambda run: len(run["rounds"]))
+    longest = {run["journal"]: run for run in by_length}
+    distinct = [run for run in agents if longest[run["journal"]] is run]
+    listed = [run for run in distinct if run["repeat"] == 1][:_MOST_LISTED]
+    bars = yardsticks(study)
+    rows = [row | bars[row["dataset"]] for row in compare(searches)]
+    return {
+        "own": [row for row in rows if row["dataset"] == row["designed_on"]],
+        "transfers": [row for row in rows if row["dataset"] != row["designed_on"]],
+        "backbones": [
+            _backbone([run for run in distinct if run["label"] == label])
+            for label in dict.fromkeys(run["label"] for run in distinct)
+        ],
+        "kinds": sorted({run["kind"] for run in searches}),
+        "retries": sorted({run["retries"] for run in agents}),
+        "own_agents": sorted({run["search"] for run in agents if run["agent"]}),
+        "curves": sorted({run["search"] for run in agents if run["test_curve"]}),
+        "against_control": _against_control(searches),
+        "unsandboxed": sorted({run["label"] for run in searches if not run["sandboxed"]}),
+        "retrained": sum(run["retrained"] for run in searches),
+        "other_bytes": sorted({run["dataset"] for run in searches if run["other_bytes"]}),
+        "listed": [_listing(run) for run in listed],
+        "unlisted": len(distinct) - len(listed),
+        "rounds_with_diffs": _ROUNDS_WITH_DIFFS,
+    }
+
+
+def listing_lines(lines: Sequence[str]) -> Markdown:
+    """A diff as a block for listings.lua. A code block could be ended by its own text in LaTeX."""
+    wrapped = [
+        (line[:1] if start == 1 else line[:1] + "»") + line[start : start + _LINE_LENGTH - 2]
+        for line in (printable(line).expandtabs(4)[: 3 * _LINE_LENGTH] for line in lines)
+        for start in range(1, max(2, len(line)), _LINE_LENGTH - 2)
+    ]
+    if (spare := len(wrapped) - _DIFF_LINES) > 1:
+        wrapped[_DIFF_LINES:] = [f"@@ and {spare} more lines"]
+    kept = ("&nbsp;".join(map(text, line.split(" "))) for line in wrapped)
+    return Markdown("::: diff\n" + "".join(f"| {line}\n" for line in kept) + ":::")
+
+
+def _backbone(runs: Sequence[Row]) -> Row:
+    rounds = [played for run in runs for played in run["rounds"]]
+    return {
+        **{key: runs[0][key] for key in ("label", "kind", "model", "max_tokens")},
+        **{key: sum(run[key] for run in runs) for key in ("calls", "truncated", "trainings")},
+        "searches": len(runs),
+        "rounds": len(rounds),
+        "validated": sum(not played["failure"] for played in rounds),
+        "repaired": sum(
+            not played["failure"] and any(trial["failure"] for trial in played["trials"])
+            for played in rounds
+        ),
+    }
+
+
+def _against_control(searches: Sequence[Row]) -> list[Row]:
+    """A control follows its agent. A search with no score is behind any that has one."""
+    tallies: dict[tuple[str, str], Row] = {}
+    for agent, control in pairwise(searches):
+        if control["kind"] == "control":
+            named = {"search": agent["search"], "label": agent["label"], "ahead": 0, "pairs": 0}
+            tally = tallies.setdefault((agent["search"], agent["label"]), named)
+            ours, theirs = agent["test_rmse"], control["test_rmse"]
+            tally["ahead"] += ours is not None and (theirs is None or ours < theirs)
+            tally["pairs"] += 1
+    return list(tallies.values())
+
+
+def _listing(run: Row) -> Row:
+    rounds = [
+        played | {key: played[key] and _short(played[key]) for key in ("strategy", "failure")}
+        for played in run["rounds"]
+    ]
+    return run | {"rounds": rounds, "changes": list(_changes(run["rounds"][:_ROUNDS_WITH_DIFFS]))}
+
+
+def _changes(rounds: Sequence[Row]) -> Iterator[Row]:
+    for played in rounds:
+        for repair, trial in enumerate(played["trials"]):
+            yield {
+                "round": played["round"],
+                "parent": played["parent"],
+                "repair": repair,
+                "failure": trial["failure"] and _short(trial["failure"], 2 * _CELL_LENGTH),
+                "diffs": [
+                    listing_lines([f"@@ {name}", *lines]) for name, lines in trial["diff"].items()
+                ],
+            }
+
+
+def _short(line: str, longest: int = _CELL_LENGTH) -> str:
+    return line if len(line) <= longest else f"{line[: longest - 3]}..."

@@ -1,0 +1,67 @@
+"""How each search's best candidate improves with the trainings that it spends."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from pdecore.reporting.figures import style
+from pdecore.solvers.report.search_tables import progress, yardsticks
+from pdecore.solvers.report.tables import Row
+
+_PANELS_A_ROW = 3
+_CONTROL = "random search"
+
+
+def draw_searches(study: Mapping[str, Any], searches: Sequence[Row]) -> Figure:
+    """A panel for each search and dataset, and a second where there are test curves."""
+    panels: dict[tuple[str, str, str], list[Row]] = {}
+    for run in searches:
+        for split in ("validation", "test") if run["test_curve"] else ("validation",):
+            panels.setdefault((run["search"], run["dataset"], split), []).append(run)
+    labels = list(dict.fromkeys(run["label"] for run in searches if run["kind"] != "control"))
+    palette = sns.color_palette("colorblind" if len(labels) <= 10 else "husl", len(labels))
+    colours = dict(zip(labels, palette, strict=True)) | {_CONTROL: style.MUTED}
+    columns = 2 if len(panels) == 4 else min(_PANELS_A_ROW, len(panels))
+    rows = math.ceil(len(panels) / columns)
+    figure = style.new_figure(0.5 + 1.6 * rows, style.PAGE_WIDTH)
+    grid, bars = figure.subplots(rows, columns, squeeze=False).ravel(), yardsticks(study)
+    for axes, ((name, dataset, split), runs) in zip(grid, panels.items(), strict=False):
+        axes.set(title=f"{name}: {dataset}", xlabel="Trainings", ylabel=f"{split.title()} RMSE")
+        _panel(axes, runs, split, colours)
+        level = "best_baseline_validation" if split == "validation" else "best_baseline_rmse"
+        style.add_guide(axes, y=bars[dataset][level])
+    for axes in grid[len(panels) :]:
+        axes.set_axis_off()
+    scored = {_name(run) for run in searches if run["committed"]}
+    handles = [Line2D([], [], color=colours[name]) for name in colours if name in scored]
+    guide = Line2D([], [], color=style.MUTED, linewidth=0.5, linestyle="--")
+    names = [*(name for name in colours if name in scored), "best baseline"]
+    figure.legend([*handles, guide], names, loc="outside upper center", ncols=min(4, len(names)))
+    return figure
+
+
+def _panel(axes: Axes, runs: Sequence[Row], split: str, colours: Mapping[str, Any]) -> None:
+    drawn = set()
+    for run in runs:
+        rounds = [p for p in progress(run) if p[f"best_{split}_rmse"] is not None]
+        # Backbones that spent alike share one control.
+        if rounds and (run["journal"], len(rounds)) not in drawn:
+            drawn.add((run["journal"], len(rounds)))
+            spent, errors = (
+                [p[k] for p in rounds] for k in ("trainings_so_far", f"best_{split}_rmse")
+            )
+            axes.step(spent, errors, ".-", where="post", color=colours[_name(run)], markersize=3)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if not drawn:
+        axes.set(xticks=[], yticks=[])
+        style.say_empty(axes, "no candidate passed validation")
+
+
+def _name(run: Row) -> str:
+    return _CONTROL if run["kind"] == "control" else str(run["label"])
