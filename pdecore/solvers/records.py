@@ -16,7 +16,7 @@ from pdecore.errors import PdecoreError
 from pdecore.solvers.methods import Baseline
 
 # Raise this when a change to a model, the trainer or a metric changes scores. Everything then
-# trains again, into new records.
+# trains again, into new records. The searches have a revision of their own, in search/plan.py.
 REVISION = 1
 
 Entry = dict[str, Any]

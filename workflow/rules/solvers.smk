@@ -68,6 +68,7 @@ rule search_solvers:
         settings=settings.solvers.model_dump(mode="json"),
         models={alias: model.public() for alias, model in settings.backbones.items()},
         spending_cap=settings.spending_cap,
+        full_context=settings.full_context,
         journals=lambda wildcards: search_token(),
     script:
         "../scripts/search_solvers.py"

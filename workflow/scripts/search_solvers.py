@@ -18,6 +18,7 @@ with exit_on_error(snakemake.log[0]):
         SolverSettings.model_validate(params.settings),
         {alias: ModelSettings.model_validate(model) for alias, model in params.models.items()},
         spending_cap=params.spending_cap,
+        full_context=params.full_context,
         cores=snakemake.threads,
     )
     Path(snakemake.output.searches).write_text(json.dumps(searches), encoding="utf-8")

@@ -38,6 +38,7 @@ def collect_search_facts(study: Mapping[str, Any], searches: Sequence[Row]) -> R
         "curves": sorted({run["search"] for run in agents if run["test_curve"]}),
         "against_control": _against_control(searches),
         "unsandboxed": sorted({run["label"] for run in searches if not run["sandboxed"]}),
+        "machines": sorted({machine for run in searches for machine in run["machines"]}),
         "retrained": sum(run["retrained"] for run in searches),
         "other_bytes": sorted({run["dataset"] for run in searches if run["other_bytes"]}),
         "listed": [_listing(run) for run in listed],

@@ -1,6 +1,6 @@
 """Run untrusted candidates. docs/solver-sandbox.md says what is guaranteed.
 
-    outside     runner -> staging, process, bubblewrap
+    outside     runner -> staging, process, bubblewrap, outcome
     inside      warden -> confinement -> jobs -> adapter -> the candidate
     both        task
 

@@ -23,17 +23,23 @@ class Candidate(nn.Module):
         super().__init__()
         self.info = info
         self.state = slice(info.dimensions, info.dimensions + info.input_channels)
-        data = {
+        data: dict[str, Any] = {
             "dimensions": info.dimensions,
             "input_channels": info.input_channels,
             "output_channels": info.output_channels,
             "parameters": info.conditioning_size,
             "features": len(examples.features.mean),
-            "state_mean": examples.features.mean[self.state].tolist(),
-            "state_spread": examples.features.spread[self.state].tolist(),
-            "target_mean": examples.targets.mean.tolist(),
-            "target_spread": examples.targets.spread.tolist(),
         }
+        first_parameter = data["features"] - info.conditioning_size
+        scalings = {
+            "coordinate": (examples.features, slice(info.dimensions)),
+            "state": (examples.features, self.state),
+            "parameter": (examples.features, slice(first_parameter, None)),
+            "target": (examples.targets, slice(None)),
+        }
+        for name, (scaling, columns) in scalings.items():
+            data[f"{name}_mean"] = scaling.mean[columns].tolist()
+            data[f"{name}_spread"] = scaling.spread[columns].tolist()
         self.network = _defined("model", "Model")({**copy.deepcopy(design.model), "data": data})
         if not isinstance(self.network, nn.Module):
             raise PdecoreError("Model must be a subclass of torch.nn.Module")
@@ -64,7 +70,7 @@ class Candidate(nn.Module):
         match found:
             case (Tensor() as total, Mapping() as parts) if total.numel() == 1:
                 named = list(parts.items())[:_MOST_COMPONENTS]
-                return total, {str(name)[:40]: value for name, value in named}
+                return total, {str(name)[:40]: _mean(name, value) for name, value in named}
         raise PdecoreError("compute_loss must return a scalar tensor and a dict of named scalars")
 
 
@@ -76,6 +82,13 @@ def optimise(
         return optimiser, lr_scheduler.ConstantLR(optimiser, factor=1.0)
     schedule = getattr(lr_scheduler, design.scheduler.name)
     return optimiser, schedule(optimiser, **design.scheduler.args)
+
+
+def _mean(name: object, component: Any) -> Tensor:
+    try:
+        return torch.as_tensor(component).detach().double().mean()
+    except (TypeError, ValueError, RuntimeError):
+        raise PdecoreError(f"compute_loss's component {name!r} is no number") from None
 
 
 def _defined(module: str, name: str) -> Any:

@@ -99,6 +99,7 @@ def _environment(runtime: str, scratch: str) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join([runtime, *map(str, _site_folders())]),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
+        "TORCHDYNAMO_DISABLE": "1",  # torch.compile would start a compiler.
         "USER": "candidate",
         **dict.fromkeys(("HOME", "TMPDIR", "TORCHINDUCTOR_CACHE_DIR"), scratch),
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),

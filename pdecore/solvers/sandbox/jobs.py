@@ -8,6 +8,7 @@ import io
 import json
 import os
 import platform
+import random
 import re
 import shutil
 import sys
@@ -63,6 +64,9 @@ class Jobs:
         if self.task.design is None:
             return
         sys.path.insert(0, str(Path.cwd()))
+        # A constant that is drawn at random must come out the same in every process.
+        for seed in (random.seed, np.random.seed, torch.manual_seed):
+            seed(self.task.design.recipe.seed)
         job = self._train if self.task.job == "train" else self._predict
         try:
             with self.device.limited():
@@ -114,7 +118,6 @@ class Jobs:
         )
 
     def _predict(self, design: Design, channel: BufferedRWPair) -> None:
-        torch.manual_seed(design.recipe.seed)
         model = Candidate(design, self.info, self.examples).to(self.device.device)
         model.load_state_dict(torch.load(WEIGHTS, map_location="cpu", weights_only=True)["model"])
         model.eval()

@@ -15,7 +15,9 @@ from typing import Any, Self
 
 from pdecore.errors import PdecoreError
 from pdecore.providers import CancelledError
+from pdecore.reporting.plain_text import printable
 from pdecore.solvers.sandbox.bubblewrap import Launch, without_local_paths
+from pdecore.solvers.sandbox.outcome import Outcome
 from pdecore.solvers.sandbox.task import Limits
 
 _CHUNK = 1 << 16
@@ -23,6 +25,10 @@ _LONGEST_MESSAGE = 4 << 20
 _WARDEN_SECONDS = 600
 # Starting a process for each sample is the harness's choice, so that time is not the candidate's.
 _SECONDS_A_START = 0.25
+# A longer gap between two looks at the clock means that the machine or this process was suspended.
+_LONGEST_TICK = 5.0
+
+KILLED = "its process was killed, or closed its channel to the harness"
 
 
 class SandboxError(PdecoreError):
@@ -49,6 +55,8 @@ class Sandbox:
         self.printed = bytearray()
         self.peak_bytes = 0
         self.machine = ""
+        self.seconds = 0.0
+        self._allowed = limits.seconds
         self._last_printed = bytearray()
 
     def __enter__(self) -> Self:
@@ -72,8 +80,7 @@ class Sandbox:
         except BaseException:
             self.__exit__()
             raise
-        self.started = time.monotonic()
-        self.deadline = self.started + self.limits.seconds
+        self._looked = time.monotonic()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -87,10 +94,24 @@ class Sandbox:
     def log(self) -> str:
         return without_local_paths(self.printed.decode(errors="replace"), self.launch)
 
+    def carry_on(self, earlier: Outcome) -> None:
+        self.printed, self.seconds = bytearray(earlier.log.encode()), earlier.seconds
+
+    def check_limits(self) -> None:
+        now = time.monotonic()
+        self.seconds += min(now - self._looked, _LONGEST_TICK)
+        self._looked = now
+        if self.cancelled.is_set():
+            raise CancelledError("stopped")
+        if len(self.printed) > self.limits.log_bytes:
+            raise CandidateError(f"printed more than {self.limits.log_bytes:,} bytes")
+        if self.seconds > self._allowed:
+            raise CandidateError(f"ran past the time limit of {self.limits.seconds:g} s")
+
     @contextmanager
     def child(self) -> Iterator["Child"]:
         """A fresh process, which ends with the block."""
-        self.deadline += _SECONDS_A_START
+        self._allowed += _SECONDS_A_START
         before = len(self.printed)
         with Child(self) as child:
             with suppress(OSError):  # Its silence is reported below.
@@ -126,7 +147,8 @@ class Sandbox:
             return CandidateError(f"made more than {self.limits.scratch_files:,} files")
         if isinstance(failure, CandidateError):
             return failure
-        status = report["status"]
+        if (status := report["status"]) == -signal.SIGKILL:
+            return CandidateError(KILLED)
         how = f"with status {status}" if status >= 0 else f"on signal {-status}"
         return CandidateError(f"its process ended {how} before it had finished")
 
@@ -185,7 +207,7 @@ class Child:
             raise over_memory(self._limits)
         if message.get("kind") == "error":
             text = without_local_paths(str(message.get("text"))[:600], self._sandbox.launch)
-            raise CandidateError(" ".join(text.split()))
+            raise CandidateError(printable(" ".join(text.split())))
         if message.get("kind") not in kinds:
             raise garbled()
         return message
@@ -217,12 +239,7 @@ class Child:
             ready = [key.fileobj for key, _ in self._selector.select(0.1)]
             if self._log in ready and not self._read_log():
                 self._selector.unregister(self._log)
-            if self._sandbox.cancelled.is_set():
-                raise CancelledError("stopped")
-            if len(self._sandbox.printed) > self._limits.log_bytes:
-                raise CandidateError(f"printed more than {self._limits.log_bytes:,} bytes")
-            if time.monotonic() > self._sandbox.deadline:
-                raise CandidateError(f"ran past the time limit of {self._limits.seconds:g} s")
+            self._sandbox.check_limits()
             if self._channel in ready:
                 return
 

@@ -3,16 +3,15 @@
 import io
 import math
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pdecore.errors import PdecoreError
 from pdecore.solver_settings import NO_SANDBOX
@@ -21,7 +20,9 @@ from pdecore.solvers.data.sample import Array, Sample
 from pdecore.solvers.identity import Source
 from pdecore.solvers.metrics.scoring import score
 from pdecore.solvers.sandbox import bubblewrap
+from pdecore.solvers.sandbox.outcome import Checkpoint, Count, Epoch, Outcome
 from pdecore.solvers.sandbox.process import (
+    KILLED,
     CandidateError,
     Child,
     Sandbox,
@@ -29,35 +30,11 @@ from pdecore.solvers.sandbox.process import (
     garbled,
     over_memory,
 )
-from pdecore.solvers.sandbox.staging import keep, staged, training_copy
+from pdecore.solvers.sandbox.staging import staged, training_copy
 from pdecore.solvers.sandbox.task import TASK, TRAINING_DATA, WEIGHTS, Design, Limits, Task
 
 _CODE = ("model.py", "losses.py")
 _QUESTION = ("coordinates", "inputs", "conditioning", "queries", "channel_mask")
-
-
-def _finite(value: float | None) -> float | None:
-    """JSON has no infinity, so null stands for a value that diverged."""
-    return value if value is not None and math.isfinite(value) else None
-
-
-Number = Annotated[float | None, AfterValidator(_finite)]
-Epoch = Annotated[dict[Annotated[str, Field(max_length=40)], Number], Field(max_length=20)]
-Count = Annotated[int, Field(ge=0, lt=10**15)]
-
-
-class Outcome(BaseModel):
-    """What one sandbox did. `epochs` and `parameters` are the candidate's own account."""
-
-    failure: str | None = None
-    log: str = ""
-    scores: dict[str, Number] | None = None
-    epochs: list[Epoch] = []
-    parameters: Count | None = None
-    peak_bytes: int = 0
-    seconds: float = 0.0
-    machine: str = ""
-    sandboxed: bool = True
 
 
 class _Trained(BaseModel):
@@ -96,43 +73,50 @@ class Runner:
         return machine
 
     def train(self, files: Mapping[str, str], design: Design, weights: Path) -> Outcome:
-        """Takes up the checkpoint in `weights`, if there is one, and leaves the last there."""
-        return self._run("train", files, design, weights, partial(self._train, design, weights))
+        """Takes up the training that left `weights`, with its log and the time that it spent."""
+        checkpoint = Checkpoint(weights)
+
+        def attempt() -> Outcome:
+            earlier = checkpoint.recover() or Outcome()
+            if earlier.epochs:
+                return earlier
+            with self._loaded("train", files, design, weights) as sandbox:
+                sandbox.carry_on(earlier)
+                outcome = self._outcome(sandbox, partial(self._train, design, checkpoint))
+            if not outcome.failure:
+                checkpoint.note(outcome)
+            return outcome
+
+        return _again_if_killed(attempt)
 
     def score(self, files: Mapping[str, str], design: Design, weights: Path, split: str) -> Outcome:
-        return self._run("predict", files, design, weights, partial(self._score, design, split))
+        def attempt() -> Outcome:
+            with self._loaded("predict", files, design, weights) as sandbox:
+                return self._outcome(sandbox, partial(self._score, design, split))
 
-    def _run(
-        self,
-        job: Literal["train", "predict"],
-        files: Mapping[str, str],
-        design: Design,
-        weights: Path,
-        work: Callable[[Sandbox], dict[str, Any]],
-    ) -> Outcome:
-        copy = self.folder.parent / f"train-{self.source.sha256[:16]}.h5"
-        given = {TRAINING_DATA: training_copy(self.source.path, copy)}
-        given |= {WEIGHTS: weights} if weights.exists() else {}
-        with self._sandbox(job, design, {name: files[name] for name in _CODE}, given) as sandbox:
-            try:
-                found = work(sandbox)
-            except CandidateError as error:
-                found = {"failure": str(error)}
-            measured = {
-                "log": sandbox.log,
-                "peak_bytes": sandbox.peak_bytes,
-                "seconds": round(time.monotonic() - sandbox.started, 2),
-                "machine": sandbox.machine,
-            }
+        return _again_if_killed(attempt)
+
+    def _outcome(self, sandbox: Sandbox, work: Callable[[Sandbox], dict[str, Any]]) -> Outcome:
+        try:
+            found = work(sandbox)
+        except CandidateError as error:
+            found = {"failure": str(error)}
+        measured = {
+            "log": sandbox.log,
+            "peak_bytes": sandbox.peak_bytes,
+            "seconds": round(sandbox.seconds, 2),
+            "machine": sandbox.machine,
+        }
         return Outcome(**measured | found, sandboxed=self.sandboxed)
 
-    def _train(self, design: Design, weights: Path, sandbox: Sandbox) -> dict[str, Any]:
+    def _train(self, design: Design, checkpoint: Checkpoint, sandbox: Sandbox) -> dict[str, Any]:
         with sandbox.child() as child:
             while (message := child.receive("checkpoint", "trained"))["kind"] == "checkpoint":
                 size = message.get("bytes")
                 if type(size) is not int or not 0 < size <= self.limits.scratch_bytes:
                     raise garbled()
-                keep(child.payload(size), weights)
+                checkpoint.store(child.payload(size))
+                checkpoint.note(self._outcome(sandbox, lambda _: {}))
         try:
             report = _Trained.model_validate(message)
         except ValidationError:
@@ -144,7 +128,7 @@ class Runner:
         found: dict[str, Any] = {"epochs": report.epochs, "parameters": report.parameters}
         if report.epochs[-1].get("loss") is None:
             found["failure"] = f"the loss was NaN or infinite in epoch {len(report.epochs)}"
-        elif not weights.exists():
+        elif not checkpoint.weights.exists():
             found["failure"] = "it left no checkpoint"
         return found | ({"peak_bytes": report.gpu_peak_bytes} if report.gpu_peak_bytes else {})
 
@@ -171,6 +155,18 @@ class Runner:
             raise CandidateError("a prediction holds NaN or infinity, or has blown up")
         return {"scores": scores}
 
+    def _loaded(
+        self,
+        job: Literal["train", "predict"],
+        files: Mapping[str, str],
+        design: Design,
+        weights: Path,
+    ) -> AbstractContextManager[Sandbox]:
+        copy = self.folder.parent / f"train-{self.source.sha256[:16]}.h5"
+        given = {TRAINING_DATA: training_copy(self.source.path, copy)}
+        given |= {WEIGHTS: weights} if weights.exists() else {}
+        return self._sandbox(job, design, {name: files[name] for name in _CODE}, given)
+
     @contextmanager
     def _sandbox(
         self,
@@ -196,6 +192,12 @@ class Runner:
                 launch = bubblewrap.unprotected(files, stage)
             with Sandbox(launch, self.limits, self.cancelled) as sandbox:
                 yield sandbox
+
+
+def _again_if_killed(attempt: Callable[[], Outcome]) -> Outcome:
+    """A machine that is short of memory kills a process of its own choice."""
+    outcome = attempt()
+    return attempt() if outcome.failure == KILLED else outcome
 
 
 def _ask(child: Child, samples: list[Sample]) -> Array:

@@ -1,6 +1,5 @@
 """The files that a sandbox is given."""
 
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -42,16 +41,3 @@ def staged(folder: Path, texts: Mapping[str, str]) -> Iterator[dict[str, Path]]:
         yield {name: folder / name for name in texts}
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def keep(chunks: Iterator[bytes], path: Path) -> None:
-    """A killed run leaves the old file or the new one."""
-    draft = path.with_suffix(".draft")
-    try:
-        with draft.open("wb") as stream:
-            stream.writelines(chunks)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

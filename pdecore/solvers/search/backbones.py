@@ -5,13 +5,22 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from pdecore.errors import PdecoreError
-from pdecore.providers import Attempt, CancelledError, Completion, Message, Usage, make_provider
+from pdecore.providers import (
+    Attempt,
+    CancelledError,
+    Completion,
+    ContextTooLongError,
+    Message,
+    Usage,
+    make_provider,
+)
 from pdecore.sessions.agents import AgentError, blame, load_agent, load_function
 from pdecore.sessions.players import FunctionPlayer, Player
+from pdecore.sessions.settings import FullContext
 from pdecore.sessions.spec import hides_cost
 from pdecore.solvers.search import random_search, team
 from pdecore.solvers.search.entries import Answer, SearchRecord
-from pdecore.solvers.search.lab import Agent, Ask, Lab, Report
+from pdecore.solvers.search.lab import CONTEXT_FULL, Agent, Ask, Lab, Report
 from pdecore.solvers.search.plan import Search
 from pdecore.solvers.search.script import scripted_reply
 
@@ -52,12 +61,20 @@ class Purse:
             self._check_metered(search, reply)
 
     def _check_metered(self, search: Search, reply: Completion) -> None:
-        if search.model and hides_cost(search.model, reply.usage, reply.stop_reason):
+        if (
+            reply != CONTEXT_FULL
+            and search.model
+            and hides_cost(search.model, reply.usage, reply.stop_reason)
+        ):
             self._unmetered.add(search.alias)
 
 
 def connect(
-    search: Search, purse: Purse, cancelled: threading.Event, say: Callable[[str], None]
+    search: Search,
+    purse: Purse,
+    cancelled: threading.Event,
+    say: Callable[[str], None],
+    full_context: FullContext,
 ) -> Ask:
     """No provider is made until a prompt has no answer on record."""
     players: list[Player] = []
@@ -74,7 +91,17 @@ def connect(
                 say(f"no reply ({attempt.outcome.replace('_', ' ')}); trying again")
 
         messages = [Message("user", prompt)]
-        reply = players[0].complete(system, messages, on_attempt=on_attempt, cancelled=cancelled)
+        try:
+            reply = players[0].complete(
+                system, messages, on_attempt=on_attempt, cancelled=cancelled
+            )
+        except ContextTooLongError as error:
+            if full_context == "submit":
+                return CONTEXT_FULL
+            raise ContextTooLongError(
+                f"{error}; give the server a longer context, or set full_context: submit to count "
+                "such a round as failed"
+            ) from None
         purse.add(search, reply)
         return reply
 

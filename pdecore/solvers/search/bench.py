@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pdecore.errors import PdecoreError
 from pdecore.solvers.methods import Recipe
-from pdecore.solvers.sandbox.runner import Outcome, Runner
-from pdecore.solvers.sandbox.staging import keep
+from pdecore.solvers.sandbox.outcome import Outcome
+from pdecore.solvers.sandbox.runner import Runner
 from pdecore.solvers.sandbox.task import Design
 from pdecore.solvers.search.candidate import MAX_FILE_CHARACTERS, Files
 from pdecore.solvers.search.configuration import read_design
@@ -30,7 +29,7 @@ class Bench:
             trial.refusal = str(error)[:600]
             return trial
         weights = self._weights(trial, attempt)
-        trial.training = _finished(weights) or self._train(files, design, weights)
+        trial.training = self.runner.train(files, design, weights)
         if not trial.training.failure:
             trial.validation = self.runner.score(files, design, weights, "validation")
         return trial
@@ -38,7 +37,7 @@ class Bench:
     def test(self, trial: Trial, attempt: int) -> Test:
         """The weights that were validated. If they are gone, the same training makes them anew."""
         design, weights = self._design(trial.files), self._weights(trial, attempt)
-        finished = _finished(weights) or self._train(trial.files, design, weights)
+        finished = self.runner.train(trial.files, design, weights)
         if finished.failure:
             outcome = Outcome(failure=f"training it again failed: {finished.failure}")
         else:
@@ -63,16 +62,3 @@ class Bench:
         content = json.dumps([trial.files, self.runner.source.sha256], sort_keys=True)
         digest = hashlib.sha256(content.encode()).hexdigest()[:12]
         return self.runner.folder / f"{trial.round}-{attempt}-{digest}.pt"
-
-    def _train(self, files: Files, design: Design, weights: Path) -> Outcome:
-        outcome = self.runner.train(files, design, weights)
-        if not outcome.failure:
-            keep(iter([json.dumps(outcome.model_dump()).encode()]), weights.with_suffix(".json"))
-        return outcome
-
-
-def _finished(weights: Path) -> Outcome | None:
-    with suppress(OSError, ValueError):
-        if weights.exists():
-            return Outcome.model_validate(json.loads(weights.with_suffix(".json").read_bytes()))
-    return None

@@ -10,6 +10,7 @@ from pdecore.solvers.search.configuration import OPTIMIZERS, SCHEDULERS
 from pdecore.solvers.search.texts import text
 
 _GRIDS_NAMED = 9
+_PROCESSORS = {"small": "one CPU thread", "paper": "one GPU"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Brief:
     interface: str
 
 
-def write_brief(source: Source, budget: Recipe, limits: Limits) -> Brief:
+def write_brief(source: Source, budget: Recipe, limits: Limits, scale: str) -> Brief:
     length = budget.samples_per_epoch or source.samples["train"]
     return Brief(
         dataset=_describe(source),
@@ -28,6 +29,7 @@ def write_brief(source: Source, budget: Recipe, limits: Limits) -> Brief:
         constraints=text("constraints").format(
             epochs=budget.epochs,
             samples=length,
+            processor=_PROCESSORS[scale],
             memory_gb=limits.memory_bytes / 1e9,
             seconds=limits.seconds,
             scratch_gb=limits.scratch_bytes / 1e9,

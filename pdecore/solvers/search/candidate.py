@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 FILE_NAMES = ("model.py", "losses.py", "config.yaml")
 MAX_FILE_CHARACTERS = 100_000
@@ -13,29 +14,45 @@ _FENCE = re.compile(r"(?P<indent> *)(?P<fence>`{3,}|~{3,})(?P<info>[^`]*)")
 _NAME = re.compile(r"(?<![\w-])(model\.py|loss(?:es)?\.py|config\.ya?ml)(?!\w)", re.I)
 # What may stand around a name in a heading. A sentence that mentions a file introduces a snippet.
 _TRIM = re.compile(r"\(.*\)|[\W\d_]|file(?:name)?|path|new|updated|fixed|complete|corrected", re.I)
+_DECLARATION = re.compile(r"[\W\d_]{0,16}FILE[\W_]{0,4}:", re.I)
 _TELLTALES = {
     "model.py": re.compile(r"^class Model\b", re.M),
     "losses.py": re.compile(r"^def compute_loss\b", re.M),
-    "config.yaml": re.compile(r"^model:.*^optimi[sz]er:", re.M | re.S),
+    "config.yaml": re.compile(r"\A(?=.*^model:)(?=.*^optimi[sz]er:)", re.M | re.S),
 }
 
 
-def read_files(reply: str) -> dict[str, str]:
-    """The files in a reply's fenced blocks; the last version of each counts.
+class _Block(NamedTuple):
+    prose: list[str]  # The lines since the block before, without blank ones.
+    info: str
+    lines: list[str]
 
-    A block is named by its fence, the heading above it or a comment on its first line. One with no
-    name counts if it is plainly a whole file. Any other name is ignored.
+
+def read_files(reply: str) -> dict[str, str]:
+    """The files in a reply's fenced blocks. Only a candidate's three names are read.
+
+    A line `FILE: name` names the next block. Failing that, the fence, a heading or a comment on the
+    first line does. Failing those, a block counts if it is plainly a whole file. Of equally well
+    named blocks, the last counts.
     """
+    declared: dict[str, str] = {}
     named: dict[str, str] = {}
     guessed: dict[str, str] = {}
-    for heading, info, text in _blocks(reply):
-        first = text.partition("\n")[0]
-        comment = first if first.startswith("#") else ""
-        if name := _name_in(info) or _name_alone(heading) or _name_alone(comment):
+    for prose, info, lines in _blocks(re.split(r"\r\n?|\n", reply.removeprefix("\ufeff"))):
+        if lines and lines[0].upper().startswith("FILE:"):
+            prose, lines = lines[:1], lines[1:]
+        # Such as `# unchanged`, which would otherwise replace the file.
+        if all(line.strip().startswith("#") or line.strip() in ("", "...") for line in lines):
+            continue
+        text, comment = "\n".join(lines).rstrip() + "\n", lines[0] * lines[0].startswith("#")
+        if declarations := list(filter(_DECLARATION.match, prose)):
+            if name := _name_in(declarations[-1]):
+                declared[name] = text
+        elif name := _name_in(info) or _name_alone(prose[-1:]) or _name_alone([comment]):
             named[name] = text
         else:
             guessed |= {name: text for name, sign in _TELLTALES.items() if sign.search(text)}
-    return guessed | named
+    return guessed | named | declared
 
 
 def show_files(files: Files) -> str:
@@ -64,22 +81,22 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n")
 
 
-def _blocks(reply: str) -> Iterator[tuple[str, str, str]]:
-    """The last line of prose, the fence's words and the content of each block that is closed."""
-    lines = iter(re.split(r"\r\n?|\n", reply.removeprefix("\ufeff")))
-    heading = ""
+def _blocks(reply: list[str]) -> Iterator[_Block]:
+    """A block that is never closed runs to the end, as in Markdown."""
+    lines = iter(reply)
+    prose: list[str] = []
     for line in lines:
-        if not (opening := _FENCE.fullmatch(line)):
-            heading = line.strip() or heading
+        opening = _FENCE.fullmatch(line)
+        if not opening or opening["info"].strip().lower() in ("markdown", "md"):
+            prose += [line.strip()] if line.strip() else []
             continue
-        fence = opening["fence"]
-        content: list[str] = []
+        fence, block = opening["fence"], _Block(prose, opening["info"], [])
         for inner in lines:
             if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
-                yield heading, opening["info"], "\n".join(content).rstrip() + "\n"
                 break
-            content.append(inner.removeprefix(opening["indent"]))
-        heading = ""
+            block.lines.append(inner.removeprefix(opening["indent"]))
+        yield block
+        prose = []
 
 
 def _name_in(text: str) -> str | None:
@@ -87,7 +104,8 @@ def _name_in(text: str) -> str | None:
     return found and next(name for name in FILE_NAMES if name[0] == found[0][0].lower())
 
 
-def _name_alone(line: str) -> str | None:
+def _name_alone(lines: list[str]) -> str | None:
+    line = "".join(lines)
     if len(line) > 200 or _TRIM.sub("", _NAME.sub("", line, count=1)):
         return None
     return _name_in(line)

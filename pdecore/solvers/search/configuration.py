@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +27,9 @@ SCHEDULERS = {
     "StepLR": None,
 }
 
-_OVERWRITTEN = re.compile(r"((num|n|max)_)?epochs|(checkpoint|output|save|log)\w*|name|notes?")
+_OVERWRITTEN = re.compile(
+    r"((num|n|max)_)?epochs|checkpoint\w*|(output|save|log)_(dir|path|interval)"
+)
 _ABOUT_DATA = re.compile(r"data|split|sample|^train_|^val|^test|path|file|gap|stride|resolution")
 
 
@@ -79,7 +82,8 @@ def read_design(text: str, budget: Recipe) -> Design:
 
 def _parse(text: str) -> dict[str, Any]:
     try:
-        content = json.loads(json.dumps(yaml.load(text, _Loader), allow_nan=False))
+        loaded = yaml.load(text, _Loader)
+        content = json.loads(json.dumps(loaded, allow_nan=False, ensure_ascii=False).encode())
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}" if mark else ""
@@ -126,17 +130,32 @@ def _settings(content: dict[str, Any]) -> dict[str, Any]:
 def _choice(written: object) -> object:
     """A bare name will do, and arguments may stand beside the name."""
     if isinstance(written, str):
-        return None if written.strip().lower() == "none" else {"name": written}
+        written = {"name": written}
     if not isinstance(written, dict) or not isinstance(args := written.get("args") or {}, dict):
         return written
+    if str(written.get("name", "")).strip().lower() == "none":
+        return None
     beside = {key: value for key, value in written.items() if key not in ("name", "args")}
-    return {**written, "args": beside | args}
+    return {**written, "args": {key: _untupled(value) for key, value in (beside | args).items()}}
+
+
+def _untupled(value: object) -> object:
+    """YAML takes Python's (0.9, 0.95) for text."""
+    if isinstance(value, str) and re.fullmatch(r"\([\d.e, -]{1,80}\)", value):
+        with suppress(ValueError):
+            return [float(part) for part in value[1:-1].split(",")]
+    return value
 
 
 def _over(epochs: int, scheduler: Choice) -> Choice:
     name = spelt("scheduler", scheduler.name, list(SCHEDULERS))
-    period = SCHEDULERS[name]
-    return Choice(name=name, args=scheduler.args | ({period: epochs} if period else {}))
+    period, args = SCHEDULERS[name], dict(scheduler.args)
+    if period:
+        args[period] = epochs
+    # PyTorch divides by zero where the warm-up is exactly one step long.
+    if name == "OneCycleLR" and args.get("pct_start") == 1 / epochs:
+        args["pct_start"] += 1e-6
+    return Choice(name=name, args=args)
 
 
 def _fixed(key: str) -> str:

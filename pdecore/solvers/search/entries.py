@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pdecore.errors import PdecoreError, describe_invalid
 from pdecore.providers import Completion, Usage
 from pdecore.sessions.journal import Journal
-from pdecore.solvers.sandbox.runner import Outcome
+from pdecore.solvers.sandbox.outcome import Outcome
 from pdecore.solvers.search.candidate import Files, changed_files
 
 SEARCH_FORMAT = 1
@@ -160,10 +160,8 @@ class SearchRecord:
             read += [kind.model_validate(line) for line in lines[len(read) :]]
         except ValidationError as error:
             field, reason = next(describe_invalid(error))
-            raise PdecoreError(
-                f"{self.journal.path}: a line of type {kind.__name__.lower()} is damaged "
-                f"({field} {reason}); restore the file, or move it away to search anew"
-            ) from None
+            fault = f"a line of type {kind.__name__.lower()} is damaged ({field} {reason})"
+            raise self._damaged(fault) from None
         return [e for e in read if all(getattr(e, name) == v for name, v in fields.items())]
 
     def first(self, kind: type[Entry], **fields: object) -> Entry | None:
@@ -177,15 +175,23 @@ class SearchRecord:
         """The finished ones."""
         rounds: list[Round] = []
         for number, verdict in enumerate(self.all(Verdict), start=1):
-            if verdict.round != number:
-                raise PdecoreError(f"{self.journal.path}: round {number} is missing; restore it")
             parent = best_round(rounds)
             trials, files = self.all(Trial, round=number), self.files_after(rounds)
+            if verdict.round != number or bool(verdict.failure) == bool(best_trial(trials)):
+                raise self._damaged(f"a line of round {number} is missing")
             origin = parent.number if parent else None
             rounds.append(Round(number, verdict.strategy, verdict.failure, trials, origin, files))
+        for commit in self.all(Commit):
+            best = best_round(rounds[: commit.rounds])
+            if commit.rounds > len(rounds) or commit.round != (best and best.number):
+                raise self._damaged(f"its commit after {commit.rounds} rounds does not fit them")
         return rounds
 
     def files_after(self, rounds: Sequence[Round]) -> Files:
         """What the next round starts from."""
         best = best_round(rounds)
         return best.result.files if best and best.result else self.all(Header)[0].starter
+
+    def _damaged(self, fault: str) -> PdecoreError:
+        remedy = "restore the file, or move it away to search anew"
+        return PdecoreError(f"{self.journal.path}: {fault}; {remedy}")

@@ -11,6 +11,9 @@ from pdecore.solvers.search.brief import Brief
 from pdecore.solvers.search.candidate import FILE_NAMES, Files
 from pdecore.solvers.search.entries import Answer, Request, Round, SearchRecord, Trial
 
+# The answer to a prompt that was too long, under `full_context: submit`.
+CONTEXT_FULL = Completion("", stop_reason="other", advice="the prompt did not fit the context")
+
 
 class Report(NamedTuple):
     """A round's idea, for the history. `failure` says why the agent gave up, if it did."""

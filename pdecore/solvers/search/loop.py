@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
+from pdecore.reporting.plain_text import printable
 from pdecore.sessions.journal import FORMAT
 from pdecore.solvers.identity import Source
 from pdecore.solvers.search.bench import Bench
@@ -69,7 +70,7 @@ class Loop:
                 failure, news = None, f"validation RMSE {result.rmse:.4g}"
             else:
                 last = trials[-1].failure if trials else "the agent trained nothing"
-                failure = _line(gave_up or last, _LONGEST_FAILURE)
+                failure = _line(gave_up or "", _LONGEST_FAILURE) or _line(last, _LONGEST_FAILURE)
                 news = f"failed: {failure}"
             strategy = _line(strategy, _LONGEST_STRATEGY)
             record.add(Verdict(round=number, strategy=strategy, failure=failure))
@@ -114,5 +115,5 @@ def _untransferred(goal: Goal, record: SearchRecord) -> list[Source]:
 
 
 def _line(written: object, longest: int) -> str:
-    line = " ".join(str(written).split())
+    line = printable(" ".join(str(written).split()))
     return line if len(line) <= longest else f"{line[: longest - 3]}..."

@@ -11,15 +11,18 @@ from pdecore.providers import ModelSettings
 from pdecore.sessions.agents import source_hash
 from pdecore.sessions.spec import server_name, spec_key
 from pdecore.solver_settings import SearchSettings, SolverSettings, spelt
+from pdecore.solvers import records
 from pdecore.solvers.identity import Source
 from pdecore.solvers.methods import FNO, Recipe, baseline
-from pdecore.solvers.records import REVISION
 from pdecore.solvers.sandbox.task import Limits
 from pdecore.solvers.search import random_search, script, team
 from pdecore.solvers.search.brief import Brief, write_brief
 from pdecore.solvers.search.texts import text
 
 CONTROL = "random-search"
+# Raise this when a change to the simulations, the trainer, a metric, the reading of replies or the
+# history would change a search. Every search is then played, and paid for, again.
+REVISION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,7 @@ class Search:
 
     @cached_property
     def brief(self) -> Brief:
-        return write_brief(self.source, self.budget, self.limits)
+        return write_brief(self.source, self.budget, self.limits, self.settings.scale)
 
     @cached_property
     def spec(self) -> dict[str, object]:
@@ -62,12 +65,14 @@ class Search:
             "track": "solvers",
             "revision": REVISION,
             "data": self.source.identity,
-            "brief_hash": _digest([asdict(self.brief), text("starter")]),
+            "terms_hash": _digest([self.limits.model_dump(), asdict(self.budget), text("starter")]),
             "retries": self.retries,
             "repeat": self.repeat,
         }
         if (model := self.model) is None:
-            return spec | {"agent_hash": _digest(random_search.space(self.settings.scale))}
+            space = random_search.space(self.settings.scale)
+            return spec | {"agent_hash": _digest([records.REVISION, space])}
+        spec["brief_hash"] = _digest(asdict(self.brief))
         spec["agent_hash"] = source_hash(self.agent) if self.agent else _digest(team.wording())
         if model.provider == "mock":
             return spec | {"provider": "mock", "source_hash": _digest(script.wording())}
@@ -110,10 +115,10 @@ class Goal:
 def plan_goals(
     settings: SolverSettings, models: Mapping[str, ModelSettings], sources: Mapping[str, Source]
 ) -> list[Goal]:
-    shared: dict[tuple[str, str], Search] = {}
+    shared: dict[str, Search] = {}
 
     def share(search: Search) -> Search:
-        return shared.setdefault((search.alias, search.key), search)
+        return shared.setdefault(search.stem, search)
 
     def goals(name: str, wanted: SearchSettings) -> Iterator[Goal]:
         aliases = dict.fromkeys(spelt("model", a, list(models)) for a in wanted.backbones)

@@ -13,6 +13,7 @@ from pdecore.errors import PdecoreError
 from pdecore.providers import CancelledError, ModelSettings, require_keys
 from pdecore.reporting.plain_text import printable
 from pdecore.sessions.journal import open_journal, read_journal
+from pdecore.sessions.settings import FullContext
 from pdecore.sessions.store import locate_journals, remember_renames
 from pdecore.solver_settings import NO_SANDBOX, SolverSettings
 from pdecore.solvers.identity import Source, describe_sources
@@ -30,6 +31,7 @@ def run_searches(
     models: Mapping[str, ModelSettings],
     *,
     spending_cap: float | None = None,
+    full_context: FullContext = "stop",
     cores: int = 1,
     root: Path = Path(),
 ) -> list[dict[str, Any]]:
@@ -38,7 +40,7 @@ def run_searches(
         return []
     sources = {source.name: source for source in describe_sources(settings, root)}
     goals = plan_goals(settings, models, sources)
-    study = _Study(goals, root, spending_cap, min(settings.workers, cores))
+    study = _Study(goals, root, spending_cap, full_context, min(settings.workers, cores))
     study.reach(goals, "searches")
     controls = [_matched_control(goal, study.read(goal.search)) for goal in goals]
     study.reach([control for control in controls if control], "controls")
@@ -60,9 +62,14 @@ def _matched_control(goal: Goal, record: SearchRecord) -> Goal | None:
 
 class _Study:
     def __init__(
-        self, goals: Sequence[Goal], root: Path, spending_cap: float | None, workers: int
+        self,
+        goals: Sequence[Goal],
+        root: Path,
+        spending_cap: float | None,
+        full_context: FullContext,
+        workers: int,
     ) -> None:
-        self.root, self.workers = root, workers
+        self.root, self.full_context, self.workers = root, full_context, workers
         both = (search for goal in goals for search in (goal.search, goal.control) if search)
         searches, folder = list(dict.fromkeys(both)), root / layout.SEARCH_JOURNALS
         self.paths = dict(zip(searches, locate_journals(searches, folder), strict=True))
@@ -126,7 +133,7 @@ class _Study:
             with open_journal(self.paths[search]) as journal:
                 record = SearchRecord(journal)
                 loop = Loop(search, record, lambda source: self._bench(search, source), say)
-                ask = connect(search, self.purse, self.cancelled, say)
+                ask = connect(search, self.purse, self.cancelled, say, self.full_context)
                 loop.play(max(goal.rounds for goal in goals), agent_of(search), ask)
                 for goal in goals:
                     loop.conclude(goal)
@@ -140,7 +147,9 @@ class _Study:
         kept = (layout.RESULTS, layout.SOLVER_RECORDS.parent, Path())
         runner = Runner(
             source,
-            self.root / layout.SEARCH_WEIGHTS / self.paths[search].stem,
+            self.root
+            / layout.SEARCH_WEIGHTS
+            / "-".join(self.paths[search].with_suffix("").parts[-2:]),
             search.limits,
             device=settings.device,
             sandboxed=settings.sandbox != NO_SANDBOX,

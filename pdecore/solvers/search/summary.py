@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from pdecore.providers import Usage
-from pdecore.solvers.sandbox.runner import Outcome
+from pdecore.solvers.sandbox.outcome import Outcome
 from pdecore.solvers.search.candidate import Files, diff
 from pdecore.solvers.search.entries import (
     Answer,
@@ -71,6 +71,7 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
         "cost": usage.cost(search.model.prices) if search.model else None,
         "seconds": round(sum(stage.seconds for stage in stages), 2),
         "sandboxed": all(s.sandboxed for s in (*stages, *(t.outcome for t in tests.values()))),
+        "machines": sorted({stage.machine for stage in stages}),
         "other_bytes": bool(scored - {search.source.sha256}),
     }
 

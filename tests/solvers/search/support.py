@@ -18,6 +18,7 @@ def starter_with(top="", forward=""):
     call = "    def forward(self, state, conditioning):\n"
     body = textwrap.indent(textwrap.dedent(forward).strip(), 8 * " ")
     model = STARTER["model.py"].replace(call, f"{call}{body}\n")
+    model = model.replace("self.layers =", "self.data = data\n        self.layers =")
     return STARTER | {"model.py": f"import torch\n{textwrap.dedent(top)}\n{model}"}
 
 
@@ -42,5 +43,9 @@ def study_config(model, *, solvers=(), **search):
 def search(root, config):
     settings = load_settings(config)
     return run_searches(
-        settings.solvers, settings.backbones, spending_cap=settings.spending_cap, root=root
+        settings.solvers,
+        settings.backbones,
+        spending_cap=settings.spending_cap,
+        full_context=settings.full_context,
+        root=root,
     )

@@ -21,7 +21,11 @@ BUDGET = Recipe(0.0, epochs=7, batch_size=4, samples_per_epoch=160, seed=3)
     [
         "FILE: model.py\n```python\nx = 1\n```",
         "\ufeffNotes.\r\n\r\n### 1. `Model.py` (updated)\r\n\r\n```py\r\nx = 1\r\n```\r\nDone.",
-        "**File: ../src/model.py**\n```\nx = 1\n```".replace("../src/", "./"),
+        "**File: ./model.py**\n```\nx = 1\n```",
+        "### FILE: model.py — wider\nAs planned.\n\n---\n```\nx = 1\n```\n```\n# model.py\ny\n```",
+        "```python\nFILE: model.py\nx = 1\n```",
+        "```markdown\nFILE: model.py\n```python\nx = 1\n```\n```",
+        "FILE: losses.py (unchanged)\n```\n# unchanged\n```\nFILE: model.py\n```python\nx = 1",
         '```python title="model.py"\nx = 1\n```',
         "- model.py:\n  ~~~python\n  x = 1\n  ~~~",
         "model.py\n```\nx = 0\n```\nmodel.py\n```\nx = 1\n```\nIn model.py I set:\n```\ny\n```",
@@ -34,13 +38,14 @@ def test_the_usual_ways_to_name_a_file_are_read(reply):
 def test_a_whole_file_needs_no_name_but_a_fragment_is_no_file():
     assert list(read_files("```\nclass Model(nn.Module): ...\n```")) == ["model.py"]
     assert list(read_files("```yaml\n# config.yml\nseed: 1\n```")) == ["config.yaml"]
-    assert read_files("FILE: model.py\n```python\nclass Model: ...") == {}
+    assert list(read_files("Then:\n```\noptimizer: SGD\nmodel: {}\n```")) == ["config.yaml"]
+    assert read_files("In config.yaml, set:\n```yaml\nbatch_size: 8\n```") == {}
     assert read_files("FILE: data.yaml\n```yaml\ntest: mine.h5\n```") == {}
 
 
 @given(st.text("`~ \nab#:", max_size=40))
 def test_shown_files_read_back(content):
-    files = {"losses.py": f"{content.rstrip()}\n"}
+    files = {"losses.py": f"x{content.rstrip()}\n"}
     assert read_files(show_files(files)) == files
 
 
@@ -68,6 +73,12 @@ def test_the_harness_keeps_the_length_of_training():
     assert design.scheduler.args == {"T_max": 7}
 
 
+def test_usual_slips_cost_no_repair():
+    written = "scheduler: {name: null}\noptimizer:\n  name: Adam\n  betas: (0.9, 0.95)"
+    design = read_design(written, BUDGET)
+    assert (design.scheduler, design.optimizer.args) == (None, {"betas": [0.9, 0.95]})
+
+
 @pytest.mark.parametrize(
     ("written", "message"),
     [
@@ -83,6 +94,8 @@ def test_the_harness_keeps_the_length_of_training():
         ("model: {a: .nan}", "finite numbers"),
         ("model: {a: " + "[" * 30 + "]" * 30 + "}", "more than 20 levels"),
         ("model: " + "[" * 5000, "may hold only"),
+        ('model: {note: "\\ud83d"}', "may hold only"),
+        ("log_transform: true", "unknown key 'log_transform'"),
         ("", "expected lines"),
     ],
     ids=lambda value: value[:20],

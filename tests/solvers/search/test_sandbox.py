@@ -9,12 +9,14 @@ import json
 import shutil
 import socket
 import sysconfig
+import threading
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from pdecore import PdecoreError, layout
+from pdecore.providers import CancelledError
 from pdecore.solvers.data.catalogue import SPLITS
 from pdecore.solvers.data.info import DatasetInfo
 from pdecore.solvers.data.reading import open_dataset
@@ -22,12 +24,13 @@ from pdecore.solvers.data.writing import Trajectory, frame_pairs, write_dataset
 from pdecore.solvers.identity import describe
 from pdecore.solvers.methods import Recipe, baseline
 from pdecore.solvers.metrics.scoring import score
+from pdecore.solvers.sandbox.outcome import Checkpoint
 from pdecore.solvers.sandbox.runner import Runner
 from pdecore.solvers.sandbox.task import Limits
 from pdecore.solvers.search.bench import Bench
 from pdecore.solvers.search.random_search import baseline_files
 from pdecore.solvers.training.fitting import Machine
-from tests.solvers.search.support import STARTER, starter_with
+from tests.solvers.search.support import STARTER, config_with, starter_with
 from tests.solvers.toy_data import write_waves
 from tests.support import ROOT
 
@@ -199,9 +202,6 @@ def test_a_rollout_is_fed_the_candidates_own_predictions(tmp_path):
         return (raw - data["target_mean"][0]) / data["target_spread"][0] + unused
     """
     files = starter_with(forward=copying)
-    files["model.py"] = files["model.py"].replace(
-        "self.layers =", "self.data = data\n        self.layers ="
-    )
     with open_dataset(bench.runner.source.path) as dataset:
         copied = score(dataset, "validation", lambda samples: [s.copy_input() for s in samples])
     assert bench.trial(1, 1, files).rmse == pytest.approx(copied["rmse"], rel=1e-5)
@@ -231,14 +231,63 @@ def test_query_points_reach_the_model(tmp_path):
     assert trial.rmse > 0
 
 
-def test_lost_weights_are_trained_again_to_the_same_score(waves, tmp_path):
+def test_damaged_weights_are_trained_again_to_the_same_score(waves, tmp_path):
     bench = make_bench(waves)
     trial = bench.trial(1, 1, STARTER)
     kept = bench.test(trial, 1)
-    shutil.rmtree(tmp_path / "kept")
+    (weights,) = tmp_path.glob("kept/it/*.pt")
+    weights.write_bytes(weights.read_bytes()[:100])
     again = bench.test(trial, 1)
     assert (kept.retraining, again.retraining.epochs) == (None, trial.training.epochs)
     assert again.outcome.scores == kept.outcome.scores
+
+
+def test_a_stopped_training_resumes_with_its_log_and_its_time(waves, monkeypatch):
+    """The first epoch outlasts the trainer's interval between checkpoints."""
+    once = "if self.training and not (FIRST or os.path.exists('weights.pt')):"
+    files = starter_with("import os, time\nFIRST = []", f"{once} FIRST.append(time.sleep(5.1))")
+    cancelled, note = threading.Event(), Checkpoint.note
+    monkeypatch.setattr(Checkpoint, "note", lambda *given: (note(*given), cancelled.set()))
+    with pytest.raises(CancelledError):
+        make_bench(waves, cancelled=cancelled).trial(1, 1, files)
+    monkeypatch.undo()
+    training = make_bench(waves).trial(1, 1, files).training
+    assert [line[:9] for line in training.log.splitlines()] == [
+        "epoch 1/2",
+        "resuming ",
+        "epoch 2/2",
+    ]
+    assert training.seconds > 5
+
+
+def test_a_process_that_is_killed_from_outside_gets_one_more_try(waves, tmp_path):
+    """With no sandbox, the candidate can leave a mark and so play the machine's part once."""
+    top = f"""
+        import os, pathlib
+        if not (mark := pathlib.Path({str(tmp_path / "mark")!r})).exists():
+            mark.touch()
+            os.kill(os.getpid(), 9)
+    """
+    assert make_bench(waves, sandboxed=False).trial(1, 1, starter_with(top)).failure is None
+
+
+def test_an_ordinary_candidate_finds_what_the_prompt_promises(waves):
+    top = (
+        "import numpy, random\nprint('drawn', numpy.random.rand(), random.random(), torch.rand(1))"
+    )
+    physical = """
+        names = {"coordinate": "coordinates", "parameter": "parameters"}
+        data, same = self.data, torch.compile(lambda x: x)
+        for name, key in names.items():
+            mean, spread = (torch.tensor(data[f"{name}_{part}"]) for part in ("mean", "spread"))
+            print(key, round(same(conditioning[key] * spread + mean).max().item(), 3))
+    """
+    files = starter_with(top, physical)
+    files |= config_with(scheduler={"name": "OneCycleLR", "max_lr": 0.01, "pct_start": 0.5})
+    files["losses.py"] = files["losses.py"].replace('{"mse": mse}', '{"map": prediction - target}')
+    trial = make_bench(waves).trial(1, 1, files)
+    drawn, *values = trial.validation.log.splitlines()
+    assert (drawn, values) == (trial.log.splitlines()[0], ["coordinates 0.833", "parameters 1.0"])
 
 
 def test_a_cap_too_small_for_pytorch_is_no_candidates_fault(waves):

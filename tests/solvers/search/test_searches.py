@@ -39,6 +39,12 @@ def journal(root):
     return read_journal(path)
 
 
+def finished_training(root):
+    notes = (root / layout.SEARCH_WEIGHTS).glob("*/*.json")
+    outcomes = (json.loads(note.read_text())["outcome"] for note in notes)
+    return next((outcome for outcome in outcomes if outcome["epochs"]), None)
+
+
 def test_each_hostile_candidate_fails_its_round_and_the_loop_goes_on(root):
     with Server([]) as server:
         hostile = {
@@ -121,7 +127,7 @@ def test_a_killed_search_repeats_no_call_and_no_training(root):
         call = f"search(__import__('pathlib').Path({str(root)!r}), {config!r})"
         program = f"from tests.solvers.search.support import search; {call}"
         with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT) as process:
-            while not (trained := list((root / layout.SEARCH_WEIGHTS).glob("*/1-1-*.json"))):
+            while not (training := finished_training(root)):
                 assert process.poll() is None
                 time.sleep(0.02)
             while not (children := psutil.Process(process.pid).children(recursive=True))[1:]:
@@ -130,7 +136,6 @@ def test_a_killed_search_repeats_no_call_and_no_training(root):
         _, alive = psutil.wait_procs(children, 30)
         assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
         assert journal(root).of_type("trial") == []
-        training = json.loads(trained[0].read_text())
         (found,) = search(root, config)
     assert len(server.requests) == 2
     assert journal(root).of_type("trial")[0]["training"] == training
@@ -166,6 +171,15 @@ def test_an_outage_or_the_spending_cap_stops_a_search_unscored(root):
         with pytest.raises(PdecoreError, match="the cost of 2 has reached spending_cap 2"):
             search(root, config | {"spending_cap": 2})
     assert len(server.requests) == 1
+
+
+def test_a_full_context_stops_a_search_or_fails_its_round(root):
+    with Server([error(400, "too long", code="context_length_exceeded")]) as server:
+        config = study_config(served(server), rounds=1)
+        with pytest.raises(PdecoreError, match="set full_context: submit"):
+            search(root, config)
+        (found,) = search(root, config | {"full_context": "submit"})
+    assert found["rounds"][0]["failure"] == "the planner's prompt did not fit the model's context"
 
 
 def test_with_no_sandbox_nothing_is_asked_unless_the_user_opts_out(root, monkeypatch, capsys):

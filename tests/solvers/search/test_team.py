@@ -12,7 +12,7 @@ from pdecore.providers import Completion
 from pdecore.sessions.journal import open_journal
 from pdecore.solver_settings import SolverSettings
 from pdecore.solvers.identity import describe
-from pdecore.solvers.sandbox.runner import Outcome
+from pdecore.solvers.sandbox.outcome import Outcome
 from pdecore.solvers.search import Report, describe_history, random_search, show_files, team
 from pdecore.solvers.search.entries import Request, SearchRecord, Trial
 from pdecore.solvers.search.history import plateau_epoch
@@ -142,3 +142,24 @@ def test_random_search_covers_the_baselines_that_fit_and_differs_by_repeat(play)
 
 def test_a_loss_that_still_falls_has_no_plateau():
     assert (plateau_epoch([3, 2, 1]), plateau_epoch([3, 1.01, 1])) == (None, 2)
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "### **1. DIAGNOSIS**\n* Change is slow.\n### **2. CHANGE**\nGo deeper.\n### FILES",
+        "- **Diagnosis:** shallow.\n- **Change:** Go\n  deeper.\n- **Steps:** one.",
+        "Go deeper.",
+    ],
+)
+def test_the_strategy_is_the_plans_change(play, plan):
+    assert play(1, [plan, "No files."]).rounds()[0].strategy == "Go deeper."
+
+
+def test_a_journal_that_lost_a_trial_is_refused(play, tmp_path):
+    path = play(2, [PLAN, code("0.5"), PLAN, code("0.9")]).journal.path
+    lines = path.read_text().splitlines(keepends=True)
+    lines.remove(next(line for line in lines if line.startswith('{"type": "trial"')))
+    path.write_text("".join(lines))
+    with pytest.raises(PdecoreError, match="a line of round 1 is missing; restore the file"):
+        play(3, [])
