@@ -20,7 +20,9 @@ PARTS = (
     "provenance/inputs.sha256",
 )
 
-_GITIGNORE = "/results/\n/downloads/\n/provenance/*manifest.json\n.snakemake/\n"
+_GITIGNORE = (
+    "/results/\n/downloads/\n/provenance/*manifest.json\n.snakemake/\n/archive/**/.*.lock\n"
+)
 _GITATTRIBUTES = "# Records are pinned by hash, so git must never convert them.\narchive/** -text\n"
 
 
