@@ -32,6 +32,7 @@ def collect_search_facts(study: Mapping[str, Any], searches: Sequence[Row]) -> R
             _backbone([run for run in distinct if run["label"] == label])
             for label in dict.fromkeys(run["label"] for run in distinct)
         ],
+        "shared": len(distinct) < len(agents),
         "kinds": sorted({run["kind"] for run in searches}),
         "retries": sorted({run["retries"] for run in agents}),
         "own_agents": sorted({run["search"] for run in agents if run["agent"]}),

@@ -33,9 +33,8 @@ def draw_searches(study: Mapping[str, Any], searches: Sequence[Row]) -> Figure:
     grid, bars = figure.subplots(rows, columns, squeeze=False).ravel(), yardsticks(study)
     for axes, ((name, dataset, split), runs) in zip(grid, panels.items(), strict=False):
         axes.set(title=f"{name}: {dataset}", xlabel="Trainings", ylabel=f"{split.title()} RMSE")
-        _panel(axes, runs, split, colours)
         level = "best_baseline_validation" if split == "validation" else "best_baseline_rmse"
-        style.add_guide(axes, y=bars[dataset][level])
+        _panel(axes, runs, split, colours, bars[dataset][level])
     for axes in grid[len(panels) :]:
         axes.set_axis_off()
     scored = {_name(run) for run in searches if run["committed"]}
@@ -46,7 +45,9 @@ def draw_searches(study: Mapping[str, Any], searches: Sequence[Row]) -> Figure:
     return figure
 
 
-def _panel(axes: Axes, runs: Sequence[Row], split: str, colours: Mapping[str, Any]) -> None:
+def _panel(
+    axes: Axes, runs: Sequence[Row], split: str, colours: Mapping[str, Any], baseline: float | None
+) -> None:
     drawn = set()
     for run in runs:
         rounds = [p for p in progress(run) if p[f"best_{split}_rmse"] is not None]
@@ -58,7 +59,9 @@ def _panel(axes: Axes, runs: Sequence[Row], split: str, colours: Mapping[str, An
             )
             axes.step(spent, errors, ".-", where="post", color=colours[_name(run)], markersize=3)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    if not drawn:
+    if drawn:
+        style.add_guide(axes, y=baseline)
+    else:
         axes.set(xticks=[], yticks=[])
         style.say_empty(axes, "no candidate passed validation")
 

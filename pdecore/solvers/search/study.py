@@ -88,7 +88,8 @@ class _Study:
             if not is_reached(goal, self.read(goal.search)):
                 waiting[goal.search].append(goal)
         count = len({goal.search for goal in goals})
-        print(f"solvers: {len(waiting)} of {count} {kind} need work", flush=True)
+        if count:
+            print(f"solvers: {len(waiting)} of {count} {kind} need work", flush=True)
         if not waiting:
             return
         self._prepare(waiting)
@@ -101,9 +102,8 @@ class _Study:
             except KeyboardInterrupt:
                 print("Saving the replies under way.", flush=True)
                 self.cancelled.set()
-                raise
         faults = [fault for future in futures.values() if (fault := future.result())]
-        if faults:
+        if faults or self.cancelled.is_set():
             resume = "every reply and training is kept: run the same command again to resume"
             raise PdecoreError("\n".join([*faults, resume]))
 
