@@ -17,6 +17,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      # Ubuntu's AppArmor would keep bubblewrap from making the solver study's sandbox.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       - uses: actions/upload-artifact@v4
         with:
