@@ -19,7 +19,7 @@ archives: []
 models: {}
 
 # The tracks that the models play, and the design track's task families. See docs/design-track.md.
-tracks: [classic] # and design
+tracks: [classic] # and design; [] keeps the models to the solver study
 families: [smooth, defect]
 
 # Each model plays every combination of these four. Seeds are a list, or text such as "1-10 42".
@@ -66,6 +66,12 @@ solvers:
   memory_cap_gb: null # for each training: 3 at the small scale, 16 at the paper scale
   device: auto # cpu, cuda, or auto: CUDA where there is one
   workers: 2 # trainings at once on the CPU, with one thread each
+  # Agents that design solvers, by a name of your choice. See docs/solver-search.md. For example:
+  #   main: {backbones: [my-gpt], datasets: [MixedParam], rounds: 5, transfer: [MixedRes]}
+  searches: {}
+  sandbox: bubblewrap # or unsafe-none, which runs the agents' code with your own rights
+  time_limit_s: null # for each candidate: 300 at the small scale, two days at the paper scale
+  scratch_gb: 1 # what a candidate may write, checkpoints included
 
 paper:
   engine: auto # pdflatex, typst, or auto: pdflatex where it works, and typst elsewhere
