@@ -1,5 +1,6 @@
 -- Figures and tables as floats of a two-column page; pandoc's own longtable cannot be one.
 -- The class .wide spans both columns, and a heading with .appendix starts the appendix.
+-- A table whose rows are tall says how many fit a float, as in {rows=15}.
 -- The block `::: abstract` moves under the title.
 
 local LATEX = FORMAT == "latex"
@@ -89,8 +90,9 @@ local function tabular(element)
   local wide, rows = element.classes:includes("wide"), element.bodies[1].body
   local kinds, head = column_kinds(element, rows, wide), cells(element.head.rows[1])
   local floats = pandoc.Blocks({})
-  for first = 1, #rows, ROWS_A_FLOAT do
-    local part = pandoc.List({ table.unpack(rows, first, math.min(first + ROWS_A_FLOAT - 1, #rows)) })
+  local most = tonumber(element.attributes.rows) or ROWS_A_FLOAT
+  for first = 1, #rows, most do
+    local part = pandoc.List({ table.unpack(rows, first, math.min(first + most - 1, #rows)) })
     local body = (LATEX and latex_table or typst_table)(kinds, head, part:map(cells))
     local caption = first == 1 and write(element.caption.long) or "Continued."
     floats:insert(float("table", wide, body, caption, first == 1 and element.identifier or nil))

@@ -61,6 +61,8 @@ rule search_solvers:
         receipt=layout.SEARCH_RECEIPT,
     log:
         layout.log("search_solvers"),
+    # Ahead of the baselines, so that a missing key or sandbox is found early.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: settings.solvers.workers

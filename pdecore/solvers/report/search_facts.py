@@ -1,16 +1,18 @@
 """What the study's paper says of the searches."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import count, zip_longest
 from typing import Any
 
 from pdecore.reporting.markdown import Markdown, text
 from pdecore.reporting.plain_text import printable
+from pdecore.solvers.report.search_figure import MOST_PANELS, group_panels
 from pdecore.solvers.report.search_tables import compare, yardsticks
 from pdecore.solvers.report.tables import Row
 
 # The site has everything, and the paper as much as stays readable.
-_MOST_LISTED, _ROUNDS_WITH_DIFFS, _DIFF_LINES = 6, 5, 48
+_MOST_LISTED, _ROUNDS_LISTED, _ROUNDS_WITH_DIFFS, _DIFF_LINES = 6, 45, 5, 48
 _LINE_LENGTH, _CELL_LENGTH = 66, 110
 
 
@@ -22,9 +24,12 @@ def collect_search_facts(study: Mapping[str, Any], searches: Sequence[Row]) -> R
     by_length = sorted(agents, key=lambda run: len(run["rounds"]))
     longest = {run["journal"]: run for run in by_length}
     distinct = [run for run in agents if longest[run["journal"]] is run]
-    listed = [run for run in distinct if run["repeat"] == 1][:_MOST_LISTED]
+    listed = _one_of_each_first([run for run in distinct if run["repeat"] == 1])[:_MOST_LISTED]
     bars = yardsticks(study)
-    rows = [row | bars[row["dataset"]] for row in compare(searches)]
+    rows = [
+        row | bars[row["dataset"]] | {"note": row["note"] and _short(row["note"], 200).rstrip(".")}
+        for row in compare(searches)
+    ]
     return {
         "own": [row for row in rows if row["dataset"] == row["designed_on"]],
         "transfers": [row for row in rows if row["dataset"] != row["designed_on"]],
@@ -33,6 +38,8 @@ def collect_search_facts(study: Mapping[str, Any], searches: Sequence[Row]) -> R
             for label in dict.fromkeys(run["label"] for run in distinct)
         ],
         "shared": len(distinct) < len(agents),
+        "has_baseline": any(row["best_baseline"] for row in rows),
+        "undrawn": max(0, len(group_panels(searches)) - MOST_PANELS),
         "kinds": sorted({run["kind"] for run in searches}),
         "retries": sorted({run["retries"] for run in agents}),
         "own_agents": sorted({run["search"] for run in agents if run["agent"]}),
@@ -77,24 +84,40 @@ def _backbone(runs: Sequence[Row]) -> Row:
 
 
 def _against_control(searches: Sequence[Row]) -> list[Row]:
-    """A control follows its agent. A search with no score is behind any that has one."""
+    """A control follows its agent. A run with no score is behind, also where it had no control."""
     tallies: dict[tuple[str, str], Row] = {}
-    for agent, control in pairwise(searches):
-        if control["kind"] == "control":
+    for agent, following in zip_longest(searches, searches[1:]):
+        if agent["has_control"]:
             named = {"search": agent["search"], "label": agent["label"], "ahead": 0, "pairs": 0}
             tally = tallies.setdefault((agent["search"], agent["label"]), named)
-            ours, theirs = agent["test_rmse"], control["test_rmse"]
-            tally["ahead"] += ours is not None and (theirs is None or ours < theirs)
+            if (ours := agent["test_rmse"]) is not None:
+                tally["ahead"] += following["test_rmse"] is None or ours < following["test_rmse"]
             tally["pairs"] += 1
-    return list(tallies.values())
+    controlled = {(run["search"], run["alias"]) for run in searches if run["kind"] == "control"}
+    labels = {
+        (run["search"], run["label"])
+        for run in searches
+        if (run["search"], run["alias"]) in controlled
+    }
+    return [tally for key, tally in tallies.items() if key in labels]
+
+
+def _one_of_each_first(runs: Sequence[Row]) -> list[Row]:
+    """Each backbone's first run, then each one's second, and so on."""
+    places = defaultdict[str, Iterator[int]](count)
+    return sorted(runs, key=lambda run: next(places[run["label"]]))
 
 
 def _listing(run: Row) -> Row:
     rounds = [
         played | {key: played[key] and _short(played[key]) for key in ("strategy", "failure")}
-        for played in run["rounds"]
+        for played in run["rounds"][:_ROUNDS_LISTED]
     ]
-    return run | {"rounds": rounds, "changes": list(_changes(run["rounds"][:_ROUNDS_WITH_DIFFS]))}
+    return run | {
+        "rounds": rounds,
+        "played": len(run["rounds"]),
+        "changes": list(_changes(run["rounds"][:_ROUNDS_WITH_DIFFS])),
+    }
 
 
 def _changes(rounds: Sequence[Row]) -> Iterator[Row]:

@@ -14,16 +14,22 @@ from pdecore.reporting.figures import style
 from pdecore.solvers.report.search_tables import progress, yardsticks
 from pdecore.solvers.report.tables import Row
 
+MOST_PANELS = 18
 _PANELS_A_ROW = 3
 _CONTROL = "random search"
 
 
-def draw_searches(study: Mapping[str, Any], searches: Sequence[Row]) -> Figure:
+def group_panels(searches: Sequence[Row]) -> dict[tuple[str, str, str], list[Row]]:
     """A panel for each search and dataset, and a second where there are test curves."""
     panels: dict[tuple[str, str, str], list[Row]] = {}
     for run in searches:
         for split in ("validation", "test") if run["test_curve"] else ("validation",):
             panels.setdefault((run["search"], run["dataset"], split), []).append(run)
+    return panels
+
+
+def draw_searches(study: Mapping[str, Any], searches: Sequence[Row]) -> Figure:
+    panels = dict([*group_panels(searches).items()][:MOST_PANELS])
     labels = list(dict.fromkeys(run["label"] for run in searches if run["kind"] != "control"))
     palette = sns.color_palette("colorblind" if len(labels) <= 10 else "husl", len(labels))
     colours = dict(zip(labels, palette, strict=True)) | {_CONTROL: style.MUTED}
@@ -38,10 +44,11 @@ def draw_searches(study: Mapping[str, Any], searches: Sequence[Row]) -> Figure:
     for axes in grid[len(panels) :]:
         axes.set_axis_off()
     scored = {_name(run) for run in searches if run["committed"]}
-    handles = [Line2D([], [], color=colours[name]) for name in colours if name in scored]
-    guide = Line2D([], [], color=style.MUTED, linewidth=0.5, linestyle="--")
-    names = [*(name for name in colours if name in scored), "best baseline"]
-    figure.legend([*handles, guide], names, loc="outside upper center", ncols=min(4, len(names)))
+    keys = {name: Line2D([], [], color=colours[name]) for name in colours if name in scored}
+    if keys and any(bars[dataset]["best_baseline"] for _, dataset, _ in panels):
+        keys["best baseline"] = Line2D([], [], color=style.MUTED, linewidth=0.5, linestyle="--")
+    if keys:
+        figure.legend(keys.values(), keys, loc="outside upper center", ncols=min(4, len(keys)))
     return figure
 
 

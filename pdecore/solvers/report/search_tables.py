@@ -49,6 +49,8 @@ def with_searches(
         moved = "" if where is run else f", from {run['dataset']}"
         named = {key: where[key] for key in ("dataset", "scale", "note")}
         named |= {"method": run["method"] + moved, "replicate": run["repeat"], "kind": run["kind"]}
+        if not run["sandboxed"]:
+            named["note"] = "; ".join(filter(None, ("ran with no sandbox", where["note"])))
         copied = bars[where["dataset"]]["copy_rmse"]
         values = where["scores"] and where["scores"] | {"skill": skill(where["test_rmse"], copied)}
         rows += [named | {"metric": m, "value": v} for m, v in (values or {"rmse": None}).items()]
@@ -95,6 +97,7 @@ def compare(searches: Sequence[Row]) -> list[Row]:
     return [
         {key: group[0][0][key] for key in ("search", "label", "kind", "alias")}
         | {"dataset": dataset, "designed_on": origin}
+        | {"sandboxed": all(run["sandboxed"] for run, _ in group)}
         | {"trainings": sorted({run["trainings"] for run, _ in group})}
         | {"note": next((where["note"] for _, where in group if where["note"]), None)}
         | over_repeats([where["test_rmse"] for _, where in group])

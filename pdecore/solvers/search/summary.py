@@ -1,9 +1,11 @@
 """A finished search as plain data, from which the tables, the paper and the site are made."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
 from pdecore.providers import Usage
+from pdecore.solvers.identity import Source
 from pdecore.solvers.sandbox.outcome import Outcome
 from pdecore.solvers.search.candidate import Files, diff
 from pdecore.solvers.search.entries import (
@@ -21,6 +23,8 @@ from pdecore.solvers.search.plan import Goal, Search
 Summary = dict[str, Any]
 
 NOTHING_TO_COMMIT = "no candidate passed validation"
+# A server can replay a script, and only its alias can say so.
+_SAYS_SCRIPTED = re.compile(r"(mock|scripted)(?![a-z])", re.I)
 
 
 def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) -> Summary:
@@ -36,7 +40,14 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
     shown = [r for r in rounds if r is committed or (goal.test_curve and r.result)]
     tests = {played.number: record.all(Test, round=played.number)[0] for played in shown}
     test = tests[committed.number] if committed else None
+    moved = [_transfer(record, committed, source) for source in goal.transfer]
     stages = [stage for trial in trials for stage in trial.stages]
+    everything = [
+        *stages,
+        *(stage for each in tests.values() for stage in (each.retraining, each.outcome)),
+        *(stage for each in moved if each for stage in (*each.trial.stages, each.test)),
+    ]
+    ran = [stage for stage in everything if stage and stage.machine]
     scored = {trial.data_sha256 for trial in trials} | {t.data_sha256 for t in tests.values()}
     return {
         "search": goal.name,
@@ -52,6 +63,7 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
         "repeat": search.repeat,
         "retries": search.retries,
         "journal": record.journal.path.as_posix(),
+        "has_control": goal.control is not None,
         "test_curve": goal.test_curve,
         "rounds": [_round(played, record, tests.get(played.number)) for played in rounds],
         "trainings": len(trials),
@@ -60,9 +72,8 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
         **_tested(test.outcome if test else None, NOTHING_TO_COMMIT),
         "retrained": bool(test and test.retraining),
         "transfers": [
-            {"dataset": source.name, "scale": source.scale}
-            | _transferred(record, committed, source.identity)
-            for source in goal.transfer
+            {"dataset": source.name, "scale": source.scale} | _transferred(transfer)
+            for source, transfer in zip(goal.transfer, moved, strict=True)
         ],
         "calls": len(replies),
         "truncated": sum(reply.stop_reason == "truncated" for reply in replies),
@@ -70,8 +81,8 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
         "output_tokens": usage.output_tokens,
         "cost": usage.cost(search.model.prices) if search.model else None,
         "seconds": round(sum(stage.seconds for stage in stages), 2),
-        "sandboxed": all(s.sandboxed for s in (*stages, *(t.outcome for t in tests.values()))),
-        "machines": sorted({stage.machine for stage in stages}),
+        "sandboxed": all(stage.sandboxed for stage in ran),
+        "machines": sorted({stage.machine for stage in ran}),
         "other_bytes": bool(scored - {search.source.sha256}),
     }
 
@@ -80,13 +91,13 @@ def _kind(search: Search, *, asked: bool) -> str:
     """Only `model` is a language model's result."""
     if search.model is None:
         return "control"
-    if search.model.provider == "mock" or search.alias.lower().startswith(("mock", "scripted")):
+    if search.model.provider == "mock" or _SAYS_SCRIPTED.match(search.alias):
         return "scripted"
     return "model" if asked and search.model.is_served else "program"
 
 
 def _label(alias: str, kind: str) -> str:
-    return alias if kind == "model" or alias.lower().startswith(kind) else f"{alias} ({kind})"
+    return alias if kind == "model" or alias.lower() == kind else f"{alias} ({kind})"
 
 
 def _tested(outcome: Outcome | None, otherwise: str) -> Summary:
@@ -95,10 +106,15 @@ def _tested(outcome: Outcome | None, otherwise: str) -> Summary:
     return {"scores": scores, "test_rmse": scores.get("rmse"), "note": note}
 
 
-def _transferred(record: SearchRecord, committed: Round | None, identity: str) -> Summary:
+def _transfer(record: SearchRecord, committed: Round | None, source: Source) -> Transfer | None:
     if committed is None:
+        return None
+    return record.all(Transfer, round=committed.number, data=source.identity)[0]
+
+
+def _transferred(transfer: Transfer | None) -> Summary:
+    if transfer is None:
         return {"validation_rmse": None, **_tested(None, NOTHING_TO_COMMIT)}
-    transfer = record.all(Transfer, round=committed.number, data=identity)[0]
     trial = transfer.trial
     return {"validation_rmse": trial.rmse, **_tested(transfer.test, str(trial.failure))}
 

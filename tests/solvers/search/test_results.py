@@ -6,6 +6,7 @@ pytest.importorskip("neuralop")
 pytestmark = pytest.mark.slow
 
 from pdecore.sessions.journal import read_journal
+from pdecore.solvers.report.search_facts import _against_control
 from pdecore.solvers.report.search_tables import compare, progress, yardsticks
 from pdecore.solvers.search.entries import Answer, Commit, Request, SearchRecord, Transfer
 from pdecore.solvers.search.entries import Test as Scored
@@ -43,12 +44,21 @@ def test_a_curve_follows_validation_even_where_the_test_disagrees():
 def test_a_repeat_with_no_score_leaves_no_mean():
     def runs(*errors):
         named = dict.fromkeys(("search", "label", "kind", "alias", "dataset", "method"), "x")
-        rest = {"trainings": 5, "transfers": [], "note": None}
+        rest = {"trainings": 5, "transfers": [], "note": None, "sandboxed": True}
         return [named | rest | {"test_rmse": error} for error in errors]
 
     (whole,), (gapped,) = compare(runs(1, 3)), compare(runs(1, None))
     assert (whole["rmse"], whole["low"], round(whole["high"], 1)) == (2, 0, 14.7)
     assert (gapped["rmse"], gapped["scored"], gapped["repeats"]) == (None, 1, 2)
+
+
+def test_a_run_that_handed_in_nothing_is_not_ahead_of_its_control():
+    def run(kind, error):
+        named = {"search": "main", "alias": "a", "label": kind, "kind": kind}
+        return named | {"has_control": kind != "control", "test_rmse": error}
+
+    runs = [run("model", None), run("model", 1), run("control", 2), run("model", None)]
+    assert _against_control(runs) == [{"search": "main", "label": "model", "ahead": 1, "pairs": 3}]
 
 
 def test_search_format_1_still_opens():

@@ -85,8 +85,13 @@ def test_the_studies_share_one_record_and_replay_with_nothing(root, monkeypatch,
         model = served(server, prices={"input": 1, "output": 10})
         (short,) = search(root, study_config(model, rounds=1, solvers=data))
         assert "validation: KeyError: 'late' (model.py, line" in server.requests[2].turns[0][1]
-        more = {"rounds": 2, "test_curve": True, "transfer": "OTHER", "solvers": data}
-        (long,) = search(root, config := study_config(model, **more))
+        more = {"rounds": 2, "test_curve": True}
+        assert search(root, study_config(model, **more, solvers=data))[0]["sandboxed"]
+        config = study_config(
+            model, **more, transfer="OTHER", solvers=data | {"sandbox": "unsafe-none"}
+        )
+        (long,) = search(root, config)
+    assert not long["sandboxed"]
     assert len(server.requests) == 5
     assert (long["trainings"], long["committed"], long["cost"]) == (3, 1, pytest.approx(1e-3))
     assert long["rounds"][0]["test_rmse"] == long["test_rmse"] == short["test_rmse"]
@@ -101,6 +106,7 @@ def test_the_studies_share_one_record_and_replay_with_nothing(root, monkeypatch,
     shutil.rmtree(root / layout.RESULTS)
     monkeypatch.setenv("PATH", "")
     before = journal(root).path.read_bytes()
+    config["solvers"]["sandbox"] = "bubblewrap"
     assert search(root, config) == [long]
     assert search(root, study_config(model, rounds=1, solvers=data)) == [short]
     assert journal(root).path.read_bytes() == before

@@ -39,8 +39,10 @@
 
   Site.searches = {
     /** A designer's name. A label says so wherever no language model wrote the replies. */
-    name: (study, run, href) =>
+    name: (study, run, href) => [
       Site.widgets.arm({ name: run.label, colour: colour(study, run) }, href),
+      !run.sandboxed && [" ", el("span.tag.warning", {}, "no sandbox")],
+    ],
 
     address: ({ search, dataset, label, repeat }) =>
       address("search", { search, dataset, designer: label, repeat: repeat > 1 && repeat }),
