@@ -1,23 +1,24 @@
+import math
 import os
 import time
 
 import pytest
 
-psutil = pytest.importorskip("psutil")
+pytest.importorskip("psutil")
 pytestmark = pytest.mark.slow
 
 from pdecore import PdecoreError
 from pdecore.solvers.training.capped import run_tasks
 
 
-def outcomes(*jobs):
+def outcomes(*jobs, cap_bytes=math.inf):
     found = []
 
     def task():
         for job in jobs:
             found.append((yield job))
 
-    run_tasks([task()], workers=2, cap_bytes=psutil.Process().memory_info().rss + 100e6)
+    run_tasks([task()], workers=2, cap_bytes=cap_bytes)
     return found
 
 
@@ -27,7 +28,9 @@ def test_a_child_past_the_cap_is_stopped_and_the_next_job_runs():
         time.sleep(30)
         return len(held)
 
-    stopped, after = outcomes(hoard, lambda: 7)
+    # Not this process's size, which counts pages of libraries that a child never touches.
+    (idle,) = outcomes(lambda: None)
+    stopped, after = outcomes(hoard, lambda: 7, cap_bytes=idle.peak_bytes + 100e6)
     assert (stopped.over_cap, stopped.value, stopped.cpu_seconds) == (True, None, 0)
     assert (after.over_cap, after.value) == (False, 7)
 

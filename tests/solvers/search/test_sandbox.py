@@ -9,14 +9,12 @@ import json
 import shutil
 import socket
 import sysconfig
-import threading
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from pdecore import PdecoreError, layout
-from pdecore.providers import CancelledError
 from pdecore.solvers.data.catalogue import SPLITS
 from pdecore.solvers.data.info import DatasetInfo
 from pdecore.solvers.data.reading import open_dataset
@@ -246,10 +244,15 @@ def test_a_stopped_training_resumes_with_its_log_and_its_time(waves, monkeypatch
     """The first epoch outlasts the trainer's interval between checkpoints."""
     once = "if self.training and not (FIRST or os.path.exists('weights.pt')):"
     files = starter_with("import os, time\nFIRST = []", f"{once} FIRST.append(time.sleep(5.1))")
-    cancelled, note = threading.Event(), Checkpoint.note
-    monkeypatch.setattr(Checkpoint, "note", lambda *given: (note(*given), cancelled.set()))
-    with pytest.raises(CancelledError):
-        make_bench(waves, cancelled=cancelled).trial(1, 1, files)
+    note = Checkpoint.note
+
+    def note_and_stop(*given):
+        note(*given)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoint, "note", note_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        make_bench(waves).trial(1, 1, files)
     monkeypatch.undo()
     training = make_bench(waves).trial(1, 1, files).training
     assert [line[:9] for line in training.log.splitlines()] == [
