@@ -69,7 +69,8 @@ def test_a_second_build_has_the_same_bytes(study, site, tmp_path):
 
 def test_the_page_loads_every_asset_and_names_nothing_outside(site):
     named = set(re.findall(r'"assets/([^"]+)"', (site / "index.html").read_text()))
-    assert named == {path.as_posix() for path in files(STATIC) if path.suffix in (".js", ".css")}
+    assets = {path.as_posix() for path in files(STATIC) if path.suffix in (".js", ".css")}
+    assert named == assets - {"pages/solvers.js", "pages/search.js"}  # It has no search.
     for path, content in files(STATIC).items():
         source = content.decode().replace("http://www.w3.org/2000/svg", "")
         assert not re.search(r"https?:|innerHTML|outerHTML|AdjacentHTML|eval\(", source), path
