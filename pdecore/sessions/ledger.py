@@ -10,6 +10,18 @@ from pdecore.sessions.spec import PlannedSession
 
 _ADVICE = {"truncated": "raise max_tokens", "empty": "raise max_tokens or lower reasoning_effort"}
 
+UNMETERED = (
+    "the server reports no token counts, so spending_cap cannot be kept; remove the cap, or give a "
+    "free model prices: {input: 0, output: 0}"
+)
+
+
+def cap_reached(cost: float, cap: float | None) -> str | None:
+    """Why nothing more may be asked, if that is so."""
+    if cap is None or cost < cap:
+        return None
+    return f"the cost of {cost:.4g} has reached spending_cap {cap:g}; raise it to go on"
+
 
 class Ledger:
     """What the planned sessions have used, in earlier builds too."""

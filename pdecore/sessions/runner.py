@@ -21,7 +21,7 @@ from pdecore.providers import (
     require_keys,
 )
 from pdecore.sessions.journal import Journal, read_journal
-from pdecore.sessions.ledger import Ledger
+from pdecore.sessions.ledger import UNMETERED, Ledger, cap_reached
 from pdecore.sessions.play import OnTurn, PlayedTurn, play_journal
 from pdecore.sessions.players import Player, Players, WatchedPlayer
 from pdecore.sessions.replay import Log, session_log
@@ -251,20 +251,14 @@ class _Batch:
             event.set()
 
     def _check_cap(self) -> None:
-        if self.spending_cap is not None and self.ledger.cost >= self.spending_cap:
-            self.causes["cap"] = (
-                f"the cost of {self.ledger.cost:.4g} has reached spending_cap "
-                f"{self.spending_cap:g}; raise it to go on"
-            )
+        if cause := cap_reached(self.ledger.cost, self.spending_cap):
+            self.causes["cap"] = cause
             self._cancel_all()
 
     def _check_metered(self, turn: PlayedTurn) -> None:
         session, reply = turn.session, turn.completion
         if self.spending_cap is not None and session.hides_cost(reply.usage, reply.stop_reason):
-            self.causes[session.alias, "cap"] = (
-                f"{session.alias}: the server reports no token counts, so spending_cap cannot be "
-                "kept; remove the cap, or give a free model prices: {input: 0, output: 0}"
-            )
+            self.causes[session.alias, "cap"] = f"{session.alias}: {UNMETERED}"
             self.cancelled[session.alias].set()
 
 

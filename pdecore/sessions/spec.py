@@ -1,12 +1,11 @@
 """What makes a session the one it is, apart from what may change without paying for it again."""
 
-import hashlib
-import json
 import re
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from pdecore.hashing import sha256_json
 from pdecore.numerics.design.levels import design_level
 from pdecore.numerics.difficulties import DIFFICULTIES, difficulty_name
 from pdecore.protocol.limits import Limits, make_limits
@@ -102,7 +101,7 @@ def hides_cost(settings: ModelSettings, usage: Usage, stop_reason: str) -> bool:
 
 def spec_key(fields: dict[str, object]) -> str:
     given = {name: value for name, value in fields.items() if value is not None}
-    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+    return sha256_json(given)
 
 
 def plan_session(

@@ -1,11 +1,9 @@
 """What makes two datasets the same one."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from pdecore.hashing import sha256_file
+from pdecore.hashing import sha256_file, sha256_json
 from pdecore.solver_settings import SolverSettings
 from pdecore.solvers.data.catalogue import SPLITS
 from pdecore.solvers.data.checking import check_dataset
@@ -60,4 +58,4 @@ def _plan(dataset: Dataset) -> str:
         for split in SPLITS
         for name, group in dataset.file[split].items()
     }
-    return hashlib.sha256(json.dumps([info, layout], sort_keys=True).encode()).hexdigest()[:16]
+    return sha256_json([info, layout])[:16]

@@ -1,6 +1,5 @@
 """One method on one dataset: tune on validation, then test once for each replicate."""
 
-import math
 import platform
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from pdecore.solvers.methods import COPY, FNO, Baseline, Recipe
 from pdecore.solvers.metrics.scoring import copy_input, score, zero
 from pdecore.solvers.records import Entry, Record
 from pdecore.solvers.rollouts import sample_rollout
+from pdecore.solvers.storing import finite
 from pdecore.solvers.training.capped import Job, Outcome, Task
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ class Pair:
             pictured = kind == "test" and recipe.seed == 1
             return {
                 "scores": _storable(scores),
-                "losses": [_finite(float(f"{epoch['loss']:.4g}")) for epoch in fitted.history],
+                "losses": [finite(float(f"{epoch['loss']:.4g}")) for epoch in fitted.history],
                 "parameters": fitted.parameters,
                 "rollout": sample_rollout(dataset, fitted.predict) if pictured else None,
                 "gpu_peak_bytes": machine.gpu_peak_bytes(),
@@ -148,10 +148,5 @@ def raise_errors(pairs: list[Pair]) -> None:
         raise PdecoreError("\n".join([*errors, "every finished training is kept"]))
 
 
-def _finite(value: float) -> float | None:
-    """JSON has no infinity, so null stands for a value that diverged."""
-    return value if math.isfinite(value) else None
-
-
 def _storable(scores: dict[str, float]) -> dict[str, float | None]:
-    return {name: _finite(value) for name, value in scores.items()}
+    return {name: finite(value) for name, value in scores.items()}

@@ -1,6 +1,5 @@
 """What is kept of one method on one dataset: a file of JSON lines, and a sample rollout."""
 
-import hashlib
 import io
 import json
 import re
@@ -13,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdecore.errors import PdecoreError
+from pdecore.hashing import sha256_json
 from pdecore.solvers.methods import Baseline
+from pdecore.solvers.storing import write_whole
 
 # Raise this when a change to a model, the trainer or a metric changes scores. Everything then
 # trains again, into new records. The searches have a revision of their own, in search/plan.py.
@@ -31,7 +32,7 @@ class Record:
 
     def __init__(self, folder: Path, dataset: str, identity: str, method: Baseline) -> None:
         self.header = {"revision": REVISION, "data": identity, "method": asdict(method)}
-        self.key = hashlib.sha256(json.dumps(self.header, sort_keys=True).encode()).hexdigest()[:12]
+        self.key = sha256_json(self.header)[:12]
         stem = re.sub(r"\W", "p", method.name.lower())
         self.path = folder / dataset / f"{stem}-{self.key}.jsonl"
         self.rollout = self.path.with_suffix(".npz")
@@ -45,12 +46,12 @@ class Record:
         new = [] if self.entries else [{"kind": "header", **self.header}]
         self.entries += [*new, {"kind": kind, **fields}]
         lines = (json.dumps(entry, allow_nan=False) + "\n" for entry in self.entries)
-        _write_whole(self.path, "".join(lines).encode())
+        write_whole(self.path, map(str.encode, lines))
 
     def keep_rollout(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         content = io.BytesIO()
         np.savez_compressed(content, allow_pickle=False, **arrays)
-        _write_whole(self.rollout, content.getvalue())
+        write_whole(self.rollout, [content.getvalue()])
 
     @property
     def files(self) -> list[Path]:
@@ -69,11 +70,3 @@ def _read(path: Path) -> list[Entry]:
                 f"{path}:{number} is damaged; restore the file, or delete it to train again"
             ) from None
     return entries
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """A killed run leaves the old file or the new one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(content)
-    draft.replace(path)

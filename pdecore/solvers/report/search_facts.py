@@ -6,7 +6,7 @@ from itertools import count, zip_longest
 from typing import Any
 
 from pdecore.reporting.markdown import Markdown, text
-from pdecore.reporting.plain_text import printable
+from pdecore.reporting.plain_text import printable, shorten
 from pdecore.solvers.report.search_figure import MOST_PANELS, group_panels
 from pdecore.solvers.report.search_tables import compare, yardsticks
 from pdecore.solvers.report.tables import Row
@@ -27,7 +27,7 @@ def collect_search_facts(study: Mapping[str, Any], searches: Sequence[Row]) -> R
     listed = _one_of_each_first([run for run in distinct if run["repeat"] == 1])[:_MOST_LISTED]
     bars = yardsticks(study)
     rows = [
-        row | bars[row["dataset"]] | {"note": row["note"] and _short(row["note"], 200).rstrip(".")}
+        row | bars[row["dataset"]] | {"note": row["note"] and shorten(row["note"], 200).rstrip(".")}
         for row in compare(searches)
     ]
     return {
@@ -86,20 +86,17 @@ def _backbone(runs: Sequence[Row]) -> Row:
 def _against_control(searches: Sequence[Row]) -> list[Row]:
     """A control follows its agent. A run with no score is behind, also where it had no control."""
     tallies: dict[tuple[str, str], Row] = {}
+    controlled = set()
     for agent, following in zip_longest(searches, searches[1:]):
         if agent["has_control"]:
             named = {"search": agent["search"], "label": agent["label"], "ahead": 0, "pairs": 0}
-            tally = tallies.setdefault((agent["search"], agent["label"]), named)
+            tally = tallies.setdefault(key := (agent["search"], agent["label"]), named)
+            if following and following["kind"] == "control":
+                controlled.add(key)
             if (ours := agent["test_rmse"]) is not None:
                 tally["ahead"] += following["test_rmse"] is None or ours < following["test_rmse"]
             tally["pairs"] += 1
-    controlled = {(run["search"], run["alias"]) for run in searches if run["kind"] == "control"}
-    labels = {
-        (run["search"], run["label"])
-        for run in searches
-        if (run["search"], run["alias"]) in controlled
-    }
-    return [tally for key, tally in tallies.items() if key in labels]
+    return [tally for key, tally in tallies.items() if key in controlled]
 
 
 def _one_of_each_first(runs: Sequence[Row]) -> list[Row]:
@@ -110,7 +107,11 @@ def _one_of_each_first(runs: Sequence[Row]) -> list[Row]:
 
 def _listing(run: Row) -> Row:
     rounds = [
-        played | {key: played[key] and _short(played[key]) for key in ("strategy", "failure")}
+        played
+        | {
+            key: played[key] and shorten(played[key], _CELL_LENGTH)
+            for key in ("strategy", "failure")
+        }
         for played in run["rounds"][:_ROUNDS_LISTED]
     ]
     return run | {
@@ -127,12 +128,8 @@ def _changes(rounds: Sequence[Row]) -> Iterator[Row]:
                 "round": played["round"],
                 "parent": played["parent"],
                 "repair": repair,
-                "failure": trial["failure"] and _short(trial["failure"], 2 * _CELL_LENGTH),
+                "failure": trial["failure"] and shorten(trial["failure"], 2 * _CELL_LENGTH),
                 "diffs": [
                     listing_lines([f"@@ {name}", *lines]) for name, lines in trial["diff"].items()
                 ],
             }
-
-
-def _short(line: str, longest: int = _CELL_LENGTH) -> str:
-    return line if len(line) <= longest else f"{line[: longest - 3]}..."

@@ -1,8 +1,6 @@
 """What one sandbox did, and how a training's outcome is kept beside its weights."""
 
 import json
-import math
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,14 +10,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from pdecore.hashing import sha256_file
+from pdecore.solvers.storing import finite, write_whole
 
-
-def _finite(value: float | None) -> float | None:
-    """JSON has no infinity, so null stands for a value that diverged."""
-    return value if value is not None and math.isfinite(value) else None
-
-
-Number = Annotated[float | None, AfterValidator(_finite)]
+Number = Annotated[float | None, AfterValidator(finite)]
 Epoch = Annotated[dict[Annotated[str, Field(max_length=40)], Number], Field(max_length=20)]
 Count = Annotated[int, Field(ge=0, lt=10**15)]
 
@@ -54,21 +47,8 @@ class Checkpoint:
         return None
 
     def store(self, chunks: Iterable[bytes]) -> None:
-        _replace(self.weights, chunks)
+        write_whole(self.weights, chunks)
 
     def note(self, outcome: Outcome) -> None:
         note = {"sha256": sha256_file(self.weights), "outcome": outcome.model_dump()}
-        _replace(self.weights.with_suffix(".json"), [json.dumps(note).encode()])
-
-
-def _replace(path: Path, chunks: Iterable[bytes]) -> None:
-    """A killed run leaves the old file or the new one."""
-    draft = path.with_suffix(".draft")
-    try:
-        with draft.open("wb") as stream:
-            stream.writelines(chunks)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        write_whole(self.weights.with_suffix(".json"), [json.dumps(note).encode()])

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 
 from pdecore.errors import PdecoreError
 from pdecore.providers import (
@@ -15,6 +15,7 @@ from pdecore.providers import (
     make_provider,
 )
 from pdecore.sessions.agents import AgentError, blame, load_agent, load_function
+from pdecore.sessions.ledger import UNMETERED, cap_reached
 from pdecore.sessions.players import FunctionPlayer, Player
 from pdecore.sessions.settings import FullContext
 from pdecore.sessions.spec import hides_cost
@@ -45,15 +46,9 @@ class Purse:
         if self._cap is None or not (search.model and search.model.is_served):
             return
         if search.alias in self._unmetered:
-            raise PdecoreError(
-                "the server reports no token counts, so spending_cap cannot be kept; remove the "
-                "cap, or give a free model prices: {input: 0, output: 0}"
-            )
-        if self.cost >= self._cap:
-            raise PdecoreError(
-                f"the cost of {self.cost:.4g} has reached spending_cap {self._cap:g}; "
-                "raise it to go on"
-            )
+            raise PdecoreError(UNMETERED)
+        if cause := cap_reached(self.cost, self._cap):
+            raise PdecoreError(cause)
 
     def add(self, search: Search, reply: Completion) -> None:
         with self._lock:
@@ -77,13 +72,12 @@ def connect(
     full_context: FullContext,
 ) -> Ask:
     """No provider is made until a prompt has no answer on record."""
-    players: list[Player] = []
+    player = cache(partial(_player, search))
 
     def ask(system: str, prompt: str, note: Callable[[Attempt], None]) -> Completion:
         if cancelled.is_set():
             raise CancelledError("stopped")
         purse.allow(search)
-        players[:] = players or [_player(search)]
 
         def on_attempt(attempt: Attempt) -> None:
             note(attempt)
@@ -92,9 +86,7 @@ def connect(
 
         messages = [Message("user", prompt)]
         try:
-            reply = players[0].complete(
-                system, messages, on_attempt=on_attempt, cancelled=cancelled
-            )
+            reply = player().complete(system, messages, on_attempt=on_attempt, cancelled=cancelled)
         except ContextTooLongError as error:
             if full_context == "submit":
                 return CONTEXT_FULL

@@ -1,11 +1,10 @@
 """From a candidate's files to its scores, on one dataset, with no training done twice."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from pdecore.errors import PdecoreError
+from pdecore.hashing import sha256_json
 from pdecore.solvers.methods import Recipe
 from pdecore.solvers.sandbox.outcome import Outcome
 from pdecore.solvers.sandbox.runner import Runner
@@ -59,6 +58,5 @@ class Bench:
             raise PdecoreError(f"config.yaml: {error}") from None
 
     def _weights(self, trial: Trial, attempt: int) -> Path:
-        content = json.dumps([trial.files, self.runner.source.sha256], sort_keys=True)
-        digest = hashlib.sha256(content.encode()).hexdigest()[:12]
+        digest = sha256_json([trial.files, self.runner.source.sha256])[:12]
         return self.runner.folder / f"{trial.round}-{attempt}-{digest}.pt"

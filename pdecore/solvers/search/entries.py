@@ -122,9 +122,13 @@ class Round:
         return self.result.rmse if self.result else None
 
     @property
+    def shown(self) -> Trial | None:
+        """The trial that stands for it: its result, or else its last failure."""
+        return self.result or next(reversed(self.trials), None)
+
+    @property
     def changed(self) -> list[str]:
-        shown = self.result or (self.trials[-1] if self.trials else None)
-        return changed_files(self.parent_files, shown.files) if shown else []
+        return changed_files(self.parent_files, self.shown.files) if self.shown else []
 
 
 def best_trial(trials: Sequence[Trial]) -> Trial | None:

@@ -39,7 +39,7 @@ def _round(played: Round, rounds: Sequence[Round], is_best: bool) -> Iterator[st
         yield from (f"- repaired: {trial.failure}" for trial in played.trials if trial.failure)
     else:
         yield f"- failure: {played.failure}"
-    if trial := played.result or next(reversed(played.trials), None):
+    if trial := played.shown:
         yield from _trial(trial)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
-from pdecore.reporting.plain_text import printable
+from pdecore.reporting.plain_text import printable, shorten
 from pdecore.sessions.journal import FORMAT
 from pdecore.solvers.identity import Source
 from pdecore.solvers.search.bench import Bench
@@ -115,5 +115,4 @@ def _untransferred(goal: Goal, record: SearchRecord) -> list[Source]:
 
 
 def _line(written: object, longest: int) -> str:
-    line = printable(" ".join(str(written).split()))
-    return line if len(line) <= longest else f"{line[: longest - 3]}..."
+    return shorten(printable(" ".join(str(written).split())), longest)

@@ -1,12 +1,11 @@
 """Which searches a config asks for, and what makes each the one it is."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import product
 
+from pdecore.hashing import sha256_json
 from pdecore.providers import ModelSettings
 from pdecore.sessions.agents import source_hash
 from pdecore.sessions.spec import server_name, spec_key
@@ -65,17 +64,19 @@ class Search:
             "track": "solvers",
             "revision": REVISION,
             "data": self.source.identity,
-            "terms_hash": _digest([self.limits.model_dump(), asdict(self.budget), text("starter")]),
+            "terms_hash": sha256_json(
+                [self.limits.model_dump(), asdict(self.budget), text("starter")]
+            ),
             "retries": self.retries,
             "repeat": self.repeat,
         }
         if (model := self.model) is None:
             space = random_search.space(self.settings.scale)
-            return spec | {"agent_hash": _digest([records.REVISION, space])}
-        spec["brief_hash"] = _digest(asdict(self.brief))
-        spec["agent_hash"] = source_hash(self.agent) if self.agent else _digest(team.wording())
+            return spec | {"agent_hash": sha256_json([records.REVISION, space])}
+        spec["brief_hash"] = sha256_json(asdict(self.brief))
+        spec["agent_hash"] = source_hash(self.agent) if self.agent else sha256_json(team.wording())
         if model.provider == "mock":
-            return spec | {"provider": "mock", "source_hash": _digest(script.wording())}
+            return spec | {"provider": "mock", "source_hash": sha256_json(script.wording())}
         return spec | {
             **model.model_dump(include={"provider", "model", "reasoning_effort", "max_tokens"}),
             "server": server_name(model.base_url),
@@ -140,7 +141,3 @@ def plan_goals(
             )
 
     return [goal for name, wanted in settings.searches.items() for goal in goals(name, wanted)]
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -41,9 +41,8 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
     tests = {played.number: record.all(Test, round=played.number)[0] for played in shown}
     test = tests[committed.number] if committed else None
     moved = [_transfer(record, committed, source) for source in goal.transfer]
-    stages = [stage for trial in trials for stage in trial.stages]
     everything = [
-        *stages,
+        *(stage for trial in trials for stage in trial.stages),
         *(stage for each in tests.values() for stage in (each.retraining, each.outcome)),
         *(stage for each in moved if each for stage in (*each.trial.stages, each.test)),
     ]
@@ -80,7 +79,6 @@ def summarise(goal: Goal, record: SearchRecord, matched: Summary | None = None) 
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
         "cost": usage.cost(search.model.prices) if search.model else None,
-        "seconds": round(sum(stage.seconds for stage in stages), 2),
         "sandboxed": all(stage.sandboxed for stage in ran),
         "machines": sorted({stage.machine for stage in ran}),
         "other_bytes": bool(scored - {search.source.sha256}),
@@ -120,7 +118,7 @@ def _transferred(transfer: Transfer | None) -> Summary:
 
 
 def _round(played: Round, record: SearchRecord, test: Test | None) -> Summary:
-    last = played.result or next(reversed(played.trials), None)
+    last = played.shown
     before = [played.parent_files, *(trial.files for trial in played.trials)]
     return {
         "round": played.number,
@@ -128,7 +126,6 @@ def _round(played: Round, record: SearchRecord, test: Test | None) -> Summary:
         "failure": played.failure,
         "parent": played.parent,
         "changed": played.changed,
-        "diff": diff(played.parent_files, last.files) if last else {},
         "validation_rmse": played.rmse,
         "test_rmse": (test.outcome.scores or {}).get("rmse") if test else None,
         "parameters": last.training.parameters if last and last.training else None,
@@ -144,7 +141,6 @@ def _trial(trial: Trial, before: Files) -> Summary:
         "failure": trial.failure,
         "scores": trial.scores,
         "log": trial.log,
-        "losses": [epoch.get("loss") for epoch in trial.training.epochs] if trial.training else [],
         "peak_bytes": max((stage.peak_bytes for stage in trial.stages), default=None),
         "seconds": round(sum(stage.seconds for stage in trial.stages), 2),
     }
